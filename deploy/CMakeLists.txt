@@ -1,0 +1,2 @@
+millrace_part(millrace_deploy .)
+target_link_libraries(millrace_deploy PUBLIC millrace_topology)

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+
+# Optimising the tests would only slow the build.
+add_compile_options(-O0)
+
+millrace_part(millrace_test_support support)
+target_link_libraries(millrace_test_support PUBLIC millrace_topology GTest::gmock)
+set_source_files_properties(support/process.cc PROPERTIES COMPILE_DEFINITIONS
+  "MILLRACE_PROGRAM=\"$<TARGET_FILE:millrace>\";MILLRACE_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
+
+# One program for each folder, so that its tests can share a broker.
+function(millrace_suite folder)
+  millrace_sources(sources ${folder})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE millrace_test_support GTest::gmock_main ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200)
+endfunction()
+
+millrace_suite(topology)
+millrace_suite(formats millrace_formats)
+millrace_suite(spouts millrace_components)
+millrace_suite(bolts millrace_components)
+millrace_suite(tools millrace_components)
+millrace_suite(brokers millrace_components ${PROTON_CPP} ${PROTON_CORE})
+millrace_suite(end_to_end millrace_components)

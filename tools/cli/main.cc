@@ -1,0 +1,71 @@
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+#include "tools/cli/verb.h"
+#include "topology/base/text.h"
+
+namespace millrace {
+namespace {
+
+void addArgument(CLI::App& command, const Arguments::Argument& argument) {
+  const auto add = [&]<class T>(T* target) {
+    if constexpr (std::is_same_v<T, bool>) {
+      return command.add_flag(argument.name, *target, argument.help);
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      return command.add_option(argument.name, *target, argument.help)
+          ->allow_extra_args(!argument.name.starts_with('-'));
+    } else if constexpr (std::is_convertible_v<std::string, T>) {
+      return command.add_option(argument.name, *target, argument.help);
+    } else {
+      const auto read = [target, name = argument.name](const std::string& text) {
+        *target = parseNumber<typename T::value_type>(text);
+        if (!*target || text.starts_with('-') || !std::isfinite(**target)) {
+          throw CLI::ValidationError(name, "expected a number of 0 or more, got " + text);
+        }
+      };
+      return command.add_option_function<std::string>(argument.name, read, argument.help)
+          ->type_name("NUMBER");
+    }
+  };
+  std::visit(add, argument.target)->required(argument.required);
+}
+
+ExitStatus run(int count, char** words) {
+  CLI::App app("Millrace: splits, routes and acts on broker messages, and loses none.", "millrace");
+  app.set_version_flag("--version", "millrace " MILLRACE_VERSION);
+  app.require_subcommand(1);
+  std::ranges::sort(verbs(), {}, &VerbEntry::name);
+  std::vector<std::string> names;
+  for (const VerbEntry& entry : verbs()) {
+    names.push_back(entry.name);
+    CLI::App* command = app.add_subcommand(entry.name, entry.summary);
+    Arguments arguments;
+    entry.verb->describe(arguments);
+    for (const auto& argument : arguments.all) addArgument(*command, argument);
+  }
+  if (count > 1 && words[1][0] != '-' && std::ranges::count(names, words[1]) == 0) {
+    return complain(ExitStatus::kWrongCall, std::string("unknown verb \"") + words[1] + "\"; " +
+                                                suggestion(words[1], names));
+  }
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kWrongCall;
+  }
+  const std::string chosen = app.get_subcommands().front()->get_name();
+  return std::ranges::find(verbs(), chosen, &VerbEntry::name)->verb->run();
+}
+
+}  // namespace
+}  // namespace millrace
+
+int main(int count, char** words) {
+  // A closed socket or pipe must be an error from write, not the end of the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return static_cast<int>(millrace::run(count, words));
+  } catch (const std::exception& error) {
+    return static_cast<int>(complain(millrace::ExitStatus::kRunTimeFailure, error.what()));
+  }
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "topology/message/message.h"
+
+// A message as one line of JSON: what `try`, `send`, `receive` and the file components use.
+namespace millrace {
+
+Result<Message> parseJsonLine(std::string_view line);
+
+// A top-level key beside the message's own, such as "stream".
+struct ExtraKey {
+  std::string_view name;
+  std::string_view text;
+};
+
+// Appends the message and a newline. `Headers::failure`, when set, is written as "error".
+void appendJsonLine(std::string& out, const Message& message, std::span<const ExtraKey> extra = {});
+
+}  // namespace millrace
