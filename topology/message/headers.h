@@ -7,6 +7,9 @@
 
 namespace millrace {
 
+// The first four are numbered as on the wire.
+enum class DestinationKind : uint8_t { kQueue, kTopic, kTemporaryQueue, kTemporaryTopic, kUnknown };
+
 // A message's JMS headers. A text that is not `isSet()`, or a time of 0, is unset.
 struct Headers {
   Bytes type;
@@ -17,6 +20,10 @@ struct Headers {
   Bytes groupId;
   Bytes userId;
   Bytes contentType;
+  Bytes contentEncoding;
+  Bytes replyToGroupId;
+  // The AMQP message annotations that it arrived with, as an encoded map.
+  Bytes annotations;
   // Why a bolt sent the message down its failure stream. Not a JMS header.
   Bytes failure;
   int64_t timestamp = 0;
@@ -27,6 +34,10 @@ struct Headers {
   uint32_t redeliveries = 0;
   uint8_t priority = 4;
   bool persistent = true;
+  DestinationKind replyToKind = DestinationKind::kUnknown;
 };
+
+// The time now, as the headers count it.
+int64_t epochMilliseconds();
 
 }  // namespace millrace

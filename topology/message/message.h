@@ -19,7 +19,7 @@ struct Section final : Shared {
   Section() {}  // NOLINT(modernize-use-equals-default)
   explicit Section(Content initial) : content(std::move(initial)) {}
   Content content;
-  // The AMQP form. Unset once the content has changed.
+  // As MessageParts gives it. Unset once the content has changed.
   Bytes encoded;
   bool decoded = true;
 };
@@ -59,6 +59,8 @@ class Message {
   }
   Result<Entries> map() const;
   void setMap(const Entries& entries);
+  Result<std::vector<Value>> stream() const;
+  void setStream(const std::vector<Value>& values);
 
   // What an earlier bolt on this thread made of the body, so that it is parsed once. A new body
   // clears it, and so does waiting in a queue, where it would be memory that nothing counts.
@@ -82,7 +84,7 @@ class Message {
   Ref<Shared> verbatim_;
   mutable Ref<Shared> parsed_;
   BodyType type_ = BodyType::kText;
-  // Which AMQP section carried the body; 0 is the usual one for its type.
+  // How AMQP carried the body (see body_form.h); 0 is the usual way for its type.
   uint8_t framing_ = 0;
 };
 
