@@ -1,0 +1,31 @@
+#include "formats/selection.h"
+
+namespace millrace {
+namespace {
+
+constexpr size_t kMostKeptBytes = size_t{1} << 20;
+
+}  // namespace
+
+void Selection::clear() {
+  texts_.clear();
+  buffer_.clear();
+  if (texts_.capacity() * sizeof(Text) > kMostKeptBytes) texts_.shrink_to_fit();
+  if (buffer_.capacity() > kMostKeptBytes) buffer_.shrink_to_fit();
+  written_ = 0;
+  source_ = {};
+  shared_ = {};
+}
+
+Result<> Selection::checkSize() const {
+  if (!isTooLarge()) return {};
+  return Error{"the selected items are over the limit of " +
+               std::to_string(kMostWrittenBytes >> 20) + " MB for one message"};
+}
+
+void Selection::share(const Bytes& source) {
+  source_ = source;
+  shared_ = buffer_.empty() ? Bytes::literal("") : Bytes::copy(buffer_);
+}
+
+}  // namespace millrace
