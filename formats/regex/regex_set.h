@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/regex/regex.h"
+
+namespace millrace {
+
+// Tries many regexes in one pass over a text.
+class RegexSet {
+ public:
+  explicit RegexSet(std::span<const Regex* const> regexes);
+  ~RegexSet();
+
+  // The positions of those that may be found in `text`, in no order: every one that is, and seldom
+  // another. Valid until the next call.
+  const std::vector<int>& candidates(std::string_view text);
+
+ private:
+  struct Engine;
+  std::unique_ptr<Engine> engine_;
+  std::vector<int> all_;
+  std::vector<int> found_;
+};
+
+}  // namespace millrace
