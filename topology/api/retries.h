@@ -42,6 +42,7 @@ class Retries {
   std::optional<MessageId> nextReplay(TimePoint now, size_t inFlight);
   // False while a message runs alone, or waits to.
   bool admitsNew() const { return !runningAlone_ && waitingAlone_.empty(); }
+  bool hasWork() const { return !records_.empty(); }
   std::optional<TimePoint> nextDue() const;
   uint32_t attemptsUsed(MessageId id) const;
 
