@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "bolts/rules/rule_index.h"
@@ -15,12 +16,35 @@ constexpr int kDebugStart = 1;
 // Up to here, trying each ruleset in turn is faster than an index.
 constexpr size_t kMostUnindexed = 4;
 
+// An entry of Ruleset may be the name of a key of the node, which holds the ruleset.
+void inlineNamedRulesets(Setting& node, Problems& problems) {
+  const auto list = std::ranges::find_if(
+      node.children, [](const Setting& member) { return sameKey(member.key, "Ruleset"); });
+  if (list == node.children.end() || !list->isList()) return;
+  std::set<std::string> used;
+  for (Setting& entry : list->children) {
+    if (!entry.isScalar()) continue;
+    const auto holder = std::ranges::find(node.children, entry.text, &Setting::key);
+    if (holder != node.children.end() && holder->isMap()) {
+      used.insert(holder->key);
+      entry = *holder;
+    } else {
+      problems.error(entry.place, fmt::format("no key \"{}\" beside Ruleset holds a ruleset; add "
+                                              "it, or write the ruleset here as a map",
+                                              entry.text));
+    }
+  }
+  std::erase_if(list->children, [](const Setting& entry) { return entry.isScalar(); });
+  std::erase_if(node.children, [&](const Setting& member) { return used.contains(member.key); });
+}
+
 }  // namespace
 
 RuleNode::RuleNode() : noHit_{.name = "nohit"} {}
 RuleNode::~RuleNode() = default;
 
 void RuleNode::describe(Keys& keys) {
+  keys.rewriteFirst(inlineNamedRulesets);
   links_.describe(keys);
   keys.optional("DisplayMask", displayMask_, "What to log of every incoming message.");
   keys.optional("StringProperty", stringProperty_, "The properties that DisplayMask logs.");

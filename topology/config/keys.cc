@@ -58,7 +58,10 @@ const Key* Keys::match(std::string_view given) const {
   return nullptr;
 }
 
-void Keys::read(const Setting& map, Problems& problems) const {
+void Keys::read(const Setting& given, Problems& problems) const {
+  std::optional<Setting> rewritten;
+  if (rewrite_ != nullptr) rewrite_(rewritten.emplace(given), problems);
+  const Setting& map = rewritten ? *rewritten : given;
   std::map<const Key*, const Setting*> seen;
   for (const Setting& member : map.children) {
     const Key* key = match(member.key);

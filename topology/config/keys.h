@@ -85,8 +85,12 @@ class Keys {
   // Keys that are accepted, with any value, and have no effect.
   void ignored(std::initializer_list<std::string_view> names);
 
+  // For a format in which one key refers to another: `rewrite` edits a copy of the map, and that
+  // is what is read.
+  void rewriteFirst(void (*rewrite)(Setting& map, Problems& problems)) { rewrite_ = rewrite; }
+
   // Reads a map into the members, reporting every unknown, missing or wrong key.
-  void read(const Setting& map, Problems& problems) const;
+  void read(const Setting& given, Problems& problems) const;
 
   const std::deque<Key>& all() const { return keys_; }
   const std::vector<std::string>& ignoredNames() const { return ignored_; }
@@ -98,6 +102,7 @@ class Keys {
 
   std::deque<Key> keys_;
   std::vector<std::string> ignored_;
+  void (*rewrite_)(Setting&, Problems&) = nullptr;
 };
 
 }  // namespace millrace

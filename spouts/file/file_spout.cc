@@ -1,0 +1,153 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "formats/append_file.h"
+#include "formats/line_format.h"
+#include "spouts/file/line_reader.h"
+#include "topology/api/registry.h"
+#include "topology/api/reliable_spout.h"
+#include "topology/base/file_descriptor.h"
+#include "topology/base/log.h"
+#include "topology/base/text.h"
+#include "topology/message/json_line.h"
+
+namespace millrace {
+namespace {
+
+class FileSpout final : public ReliableSpout {
+ public:
+  void describe(Keys& keys) override {
+    keys.required("path", path_, "The file to read, or `stdin`.");
+    keys.optional("format", format_,
+                  "`jsonl`: each line is a whole message. `lines`: each line is a body.");
+    keys.optional("deadLetter", deadLetterPath_,
+                  "The file for messages that fail. The default is the path plus `.dead.jsonl`.");
+    keys.optional("maxLineSize", longestLine_, "A longer line stops the topology.");
+    ReliableSpout::describe(keys);
+  }
+
+  void prepare(const Given& given, Declaration& declaration) override {
+    ReliableSpout::prepare(given, declaration);
+    declaration.singleton = true;
+    if (given.has("path") && path_.empty()) given.error("path", "give a file's path, or stdin");
+    isStdin_ = path_ == "stdin" || path_ == "-" || path_ == "/dev/stdin";
+    path_ = isStdin_ ? "stdin" : given.place("path").resolve(path_);
+    deadLetterPath_ = deadLetterPath_.empty() ? path_ + ".dead.jsonl"
+                                              : given.place("deadLetter").resolve(deadLetterPath_);
+    std::error_code absent;
+    if (deadLetterPath_ == path_ || std::filesystem::equivalent(deadLetterPath_, path_, absent)) {
+      given.error("deadLetter", "this is the file being read; name another");
+    }
+  }
+
+  void open(SpoutCollector& collector) override {
+    ReliableSpout::open(collector);
+    file_ = FileDescriptor(isStdin_ ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!file_) return stop(std::strerror(errno));
+    reader_.emplace(file_.get(), longestLine_.bytes);
+  }
+
+  void close() override {
+    ReliableSpout::close();
+    if (deadLetters_ == 0) return;
+    if (const std::error_code error = appendLines(deadLetterPath_, "", true)) {
+      collector().abort(fmt::format("cannot sync {}: {}", deadLetterPath_, error.message()));
+    }
+  }
+
+ private:
+  bool poll(Received& next) override {
+    while (reader_) {
+      Bytes line;
+      switch (reader_->next(line)) {
+        case LineReader::Step::kLine:
+          if (read(line, next)) return true;
+          break;
+        case LineReader::Step::kWait: awaitInput(); return false;
+        case LineReader::Step::kEnd:
+          reader_.reset();
+          collector().finish();
+          break;
+        case LineReader::Step::kTooLong:
+          stop(fmt::format("line {} is longer than {} bytes; raise maxLineSize",
+                           reader_->lineNumber() + 1, longestLine_.bytes));
+          break;
+        case LineReader::Step::kError: stop(std::strerror(errno)); break;
+      }
+    }
+    return false;
+  }
+
+  // False for a line that holds no message.
+  bool read(const Bytes& line, Received& next) {
+    next.tag = reader_->lineNumber();
+    const std::string_view text = next.tag == 1 ? withoutBom(line) : line.view();
+    if (next.tag == 1 && (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))) {
+      stop("it is UTF-16; save it as UTF-8");
+      return false;
+    }
+    if (format_ == LineFormat::kLines ? text.empty() : trim(text).empty()) return false;
+    if (format_ == LineFormat::kJsonLines) {
+      Result<Message> parsed = parseJsonLine(text);
+      if (parsed) {
+        next.message = *std::move(parsed);
+        return true;
+      }
+      next.unreadable = fmt::format("{}:{}: {}; to take each line as a body, set format: lines",
+                                    path_, next.tag, parsed.error().message);
+    }
+    next.message.setBody(line.slice(text), isUtf8(text) ? BodyType::kText : BodyType::kBytes);
+    return true;
+  }
+
+  // The event itself is what brings the next call. Watching only now keeps the loop from spinning
+  // on input that the topology has no room for.
+  void awaitInput() {
+    if (watch_) return watch_->want(true, false);
+    watch_ = collector().loop().watch(
+        file_.get(), [this](bool /*readable*/, bool /*writable*/) { watch_->want(false, false); });
+  }
+
+  Result<> deadLetter(uint64_t tag, const Message& letter) override {
+    Message placed = letter;
+    placed.setProperty(Bytes::literal("millrace_line"), Value::integer(static_cast<int64_t>(tag)));
+    std::string line;
+    appendJsonLine(line, placed);
+    // The input keeps its own copy, so one sync at the end is enough.
+    if (const std::error_code error = appendLines(deadLetterPath_, line, false)) {
+      return Error{
+          fmt::format("cannot write dead letters to {}: {}; set deadLetter to another path",
+                      deadLetterPath_, error.message())};
+    }
+    if (deadLetters_++ == 0) {
+      log::warn(
+          fmt::format("{}: dead letters go to {}", collector().componentId(), deadLetterPath_));
+    }
+    return {};
+  }
+
+  void stop(std::string_view why) {
+    reader_.reset();
+    collector().abort(fmt::format("cannot read {}: {}", path_, why));
+  }
+
+  std::string path_;
+  LineFormat format_ = LineFormat::kJsonLines;
+  std::string deadLetterPath_;
+  ByteSize longestLine_{256 << 20};
+  bool isStdin_ = false;
+
+  FileDescriptor file_;
+  std::optional<LineReader> reader_;
+  std::unique_ptr<Watch> watch_;
+  uint64_t deadLetters_ = 0;
+};
+
+const Registration<FileSpout> kFile("file", "Reads messages from a file or standard input.");
+
+}  // namespace
+}  // namespace millrace
