@@ -6,12 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "formats/selection.h"
+#include "formats/piece_selector.h"
 #include "topology/message/message.h"
 
 namespace millrace {
-
-class XmlStream;
 
 struct XmlOptions {
   // Prefixes that the expression may use, each with its namespace URI.
@@ -50,7 +48,8 @@ class XPath {
   // Whether the path is simple enough for `stream`.
   bool canStream() const;
   // Selects from a document that comes in pieces. No record may be longer than `mostRecordBytes`.
-  Result<std::unique_ptr<XmlStream>> stream(const Message& variables, size_t mostRecordBytes) const;
+  Result<std::unique_ptr<PieceSelector>> stream(const Message& variables,
+                                                size_t mostRecordBytes) const;
 
  private:
   struct Compiled;

@@ -1,0 +1,85 @@
+#include "formats/json/json_path.h"
+
+#include "formats/json/query.h"
+
+namespace millrace {
+namespace {
+
+using json::Document;
+using json::Node;
+using json::Type;
+
+using Nodes = std::vector<const Node*>;
+
+bool isStandard(std::string_view text) {
+  return text.starts_with('$');
+}
+
+// Valid until this thread's next call.
+Result<const Nodes*> find(JsonQuery& query, const Document& document, const Message& variables) {
+  static thread_local Nodes found;
+  found.clear();
+  if (!document.root()) return &found;
+  if (const auto done = query.find(document, variables, found); !done) return done.error();
+  return &found;
+}
+
+// In QBroker's dialect an array stands for its elements, and null for nothing.
+void addDialectItems(const Document& document, const Node& node, Selection& out) {
+  if (node.type == Type::kNull) return;
+  if (node.type != Type::kArray) return document.addItem(node, out);
+  for (const Node& element : node.members()) {
+    if (element.type == Type::kNull) {
+      out.addCopy("");
+    } else {
+      document.addItem(element, out);
+    }
+  }
+}
+
+}  // namespace
+
+Result<JsonPath> JsonPath::parse(std::string_view text) {
+  return parseWith(kTypeName, text, [&](Cursor& cursor) {
+    JsonPath path;
+    path.text_ = text;
+    path.query_ =
+        isStandard(text) ? json::readStandardQuery(cursor) : json::readDialectQuery(cursor);
+    return path;
+  });
+}
+
+Result<std::optional<std::string_view>> JsonPath::value(const Message& message,
+                                                        std::string& scratch) const {
+  using Text = std::optional<std::string_view>;
+  const auto document = Document::of(message);
+  if (!document) return document.error();
+  if (!(*document)->root()) return Error{"malformed JSON at line 1, column 1: The body is empty."};
+  const auto found = find(*query_, **document, message);
+  if (!found) return found.error();
+  if ((*found)->empty()) return Text();
+  const Node& node = *(*found)->front();
+  if (node.type == Type::kNull) return Text("");
+  if (node.type != Type::kString) return Text((*document)->text(node));
+  // A decoded string lies in the parse, which the message may drop before the caller is done.
+  scratch = (*document)->text(node);
+  return Text(scratch);
+}
+
+Result<> JsonPath::select(const Message& document, const Message& variables, Selection& out) const {
+  const auto parsed = Document::of(document);
+  if (!parsed) return parsed.error();
+  const auto found = find(*query_, **parsed, variables);
+  if (!found) return found.error();
+  for (const Node* node : **found) {
+    if (isStandard(text_)) {
+      (*parsed)->addItem(*node, out);
+    } else {
+      addDialectItems(**parsed, *node, out);
+    }
+    if (out.isTooLarge()) return out.checkSize();
+  }
+  return {};
+}
+
+}  // namespace millrace

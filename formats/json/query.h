@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/cursor.h"
+#include "formats/json/document.h"
+
+namespace millrace {
+
+// A compiled path in either language.
+class JsonQuery {
+ public:
+  virtual ~JsonQuery() = default;
+
+  // Appends the values that the path leads to, from a document that is not blank.
+  virtual Result<> find(const json::Document& document, const Message& variables,
+                        std::vector<const json::Node*>& found) = 0;
+};
+
+namespace json {
+
+// Each reads to the end of the text, or fails through the cursor.
+std::unique_ptr<JsonQuery> readDialectQuery(Cursor& cursor);
+std::unique_ptr<JsonQuery> readStandardQuery(Cursor& cursor);
+
+}  // namespace json
+}  // namespace millrace

@@ -1,0 +1,239 @@
+#include "formats/xml/parser.h"
+
+#include <fmt/core.h>
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+
+#include <climits>
+
+#include "topology/base/text.h"
+
+namespace millrace::xml {
+namespace {
+
+// XML_PARSE_HUGE lifts the limits on depth and text, and also the one on entity expansion. So it
+// is switched off again when a document declares an entity.
+constexpr int kOptions =
+    XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_DTDATTR | XML_PARSE_HUGE | XML_PARSE_COMPACT;
+constexpr size_t kFreeDefaultedBytes = size_t{10} << 20;
+constexpr size_t kMostKeptNameBytes = size_t{256} << 10;
+
+// Counts each tag's attributes ahead of libxml2, which compares them all before it tells of one.
+class AttributeCounter {
+ public:
+  bool admits(std::string_view piece) {
+    for (const char c : piece) {
+      if (c == '<') {
+        awaited_ = kName;
+        count_ = 0;
+      } else if (awaited_ == kAttribute) {
+        if (c == '>') awaited_ = kTag;
+        if (c == '"' || c == '\'') awaited_ = c;
+      } else if (awaited_ == kName) {
+        awaited_ = c == '!' || c == '?' ? kTag : kAttribute;
+      } else if (awaited_ == c) {
+        awaited_ = kAttribute;
+        if (++count_ > kMostAttributes) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  // Any other value is the quote that ends an attribute.
+  enum : int { kTag = 256, kName, kAttribute };
+  int awaited_ = kTag;
+  int count_ = 0;
+};
+
+struct Progress {
+  Findings findings;
+  std::string error;
+  AttributeCounter attributes;
+  size_t fedBytes = 0;
+  size_t defaultedBytes = 0;
+
+  Result<> admit(std::string_view piece) {
+    fedBytes += piece.size();
+    if (piece.size() > INT_MAX) return Error{"the XML is over the limit of 2 GB"};
+    if (attributes.admits(piece)) return {};
+    return Error{fmt::format("an XML element is over the limit of {} attributes", kMostAttributes)};
+  }
+  Error failure() const { return Error{error.empty() ? "malformed XML" : error}; }
+};
+
+xmlParserCtxt& parserOf(void* context) {
+  return *static_cast<xmlParserCtxt*>(context);
+}
+
+Progress& progressOf(void* context) {
+  return *static_cast<Progress*>(parserOf(context)._private);
+}
+
+std::string describe(int line, int column, std::string_view problem) {
+  problem = trim(problem.substr(0, problem.find('\n')));
+  return fmt::format("malformed XML at line {}, column {}: {}", line, column,
+                     printable(excerpt(problem, 200)));
+}
+
+std::string_view wording(const xmlError& error) {
+  switch (error.code) {
+    case XML_ERR_ENTITY_LOOP: return "its entities are past the limit on entity expansion";
+    case XML_ERR_DOCUMENT_END: return "it does not end where its root element does";
+    default: return error.message ? error.message : "";
+  }
+}
+
+void onError(void* context, xmlError* error) {
+  Progress& progress = progressOf(context);
+  // libxml2 would leave out, with a warning, the text of an entity that an unread DTD may declare.
+  const bool unknownEntity =
+      error->code == XML_WAR_UNDECLARED_ENTITY || error->code == XML_ERR_UNDECLARED_ENTITY;
+  if (error->code == XML_NS_ERR_UNDEFINED_NAMESPACE) {
+    std::string& first = progress.findings.undeclaredPrefix;
+    if (first.empty()) first = describe(error->line, error->int2, wording(*error));
+  } else if (progress.error.empty() &&
+             (error->level == XML_ERR_FATAL || unknownEntity || error->code == XML_ERR_NO_MEMORY)) {
+    progress.error = describe(error->line, error->int2, wording(*error));
+    if (unknownEntity) progress.error += " (external entities and DTDs are never read)";
+  }
+}
+
+void refuse(void* context, std::string_view problem) {
+  Progress& progress = progressOf(context);
+  if (progress.error.empty()) {
+    progress.error =
+        fmt::format("the XML at line {}, column {} is over the limit of {}",
+                    xmlSAX2GetLineNumber(context), xmlSAX2GetColumnNumber(context), problem);
+  }
+  xmlStopParser(&parserOf(context));
+}
+
+void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, const xmlChar* uri,
+                    int namespaceCount, const xmlChar** namespaces, int attributeCount,
+                    int defaultedCount, const xmlChar** attributes) {
+  const xmlParserCtxt& parser = parserOf(context);
+  Progress& progress = progressOf(context);
+  if (parser.nodeNr >= kMostDepth) return refuse(context, fmt::format("{} levels", kMostDepth));
+  if (parser.nsNr / 2 > kMostNamespacesInScope) {
+    return refuse(context, fmt::format("{} namespace declarations", kMostNamespacesInScope));
+  }
+  // Each attribute is five pointers, of which the last two bound its value.
+  for (int i = attributeCount - defaultedCount; i < attributeCount; ++i) {
+    progress.defaultedBytes += sizeof(xmlAttr) + (attributes[5 * i + 4] - attributes[5 * i + 3]);
+  }
+  if (progress.defaultedBytes > kFreeDefaultedBytes + 100 * progress.fedBytes) {
+    return refuse(context, "what a DTD's default attributes may add");
+  }
+  if (uri && !prefix) progress.findings.hasDefaultNamespace = true;
+  xmlSAX2StartElementNs(context, name, prefix, uri, namespaceCount, namespaces, attributeCount,
+                        defaultedCount, attributes);
+}
+
+// An external entity is left undeclared, so that using it is an error.
+void onEntity(void* context, const xmlChar* name, int type, const xmlChar* publicId,
+              const xmlChar* systemId, xmlChar* content) {
+  if (type != XML_INTERNAL_GENERAL_ENTITY && type != XML_INTERNAL_PARAMETER_ENTITY) return;
+  parserOf(context).options &= ~XML_PARSE_HUGE;
+  xmlSAX2EntityDecl(context, name, type, publicId, systemId, content);
+}
+
+// The push parser leaves a section's line ends as they came. `text` is never the last of its input.
+void onCdata(void* context, const xmlChar* text, int size) {
+  int start = 0;
+  for (int at = 0; at <= size; ++at) {
+    if (at < size && text[at] != '\r') continue;
+    if (at > start) xmlSAX2Characters(context, text + start, at - start);
+    if (at < size && text[at + 1] != '\n') xmlSAX2Characters(context, BAD_CAST "\n", 1);
+    start = at + 1;
+  }
+}
+
+struct FreeParser {
+  void operator()(xmlParserCtxt* parser) const {
+    xmlFreeDoc(parser->myDoc);
+    xmlFreeParserCtxt(parser);
+  }
+};
+using Parser = std::unique_ptr<xmlParserCtxt, FreeParser>;
+
+// libxml2 must be set up before two threads can use it.
+const bool kInitialised = (xmlInitParser(), true);
+
+Parser guarded(xmlParserCtxt* parser) {
+  if (!parser) throw std::bad_alloc();
+  xmlSAXHandler& sax = *parser->sax;
+  sax.serror = onError;
+  sax.startElementNs = onStartElement;
+  sax.entityDecl = onEntity;
+  sax.cdataBlock = onCdata;
+  sax.externalSubset = nullptr;
+  sax.resolveEntity = nullptr;
+  return Parser(parser);
+}
+
+// An encoding error is raised with no parser, and would be printed. The parser reports it again.
+void silenceThisThread() {
+  xmlSetStructuredErrorFunc(nullptr, [](void* /*data*/, xmlError* /*error*/) {});
+}
+
+}  // namespace
+
+Result<Ref<Tree>> parseTree(std::string_view text, Encoding encoding) {
+  if (text.empty()) return Error{describe(1, 1, "the body is empty")};
+  Progress progress;
+  if (auto admitted = progress.admit(text); !admitted) return admitted.error();
+
+  static thread_local Parser kept;
+  Parser parser = kept ? std::move(kept) : guarded(xmlNewParserCtxt());
+  silenceThisThread();
+  parser->_private = &progress;
+  parser->options = 0;
+  xmlDoc* document =
+      xmlCtxtReadMemory(parser.get(), text.data(), static_cast<int>(text.size()), nullptr, nullptr,
+                        kOptions | (encoding == Encoding::kUtf8 ? XML_PARSE_IGNORE_ENC : 0));
+  auto tree = makeRef<Tree>(document, std::move(progress.findings));
+  // A parser that failed is not used again: a reset leaves some of its state behind.
+  if (!document || !progress.error.empty()) return progress.failure();
+  if (xmlDictGetUsage(parser->dict) + text.size() < kMostKeptNameBytes) kept = std::move(parser);
+  return tree;
+}
+
+struct PushParser::State {
+  Parser parser = guarded(xmlCreatePushParserCtxt(nullptr, nullptr, nullptr, 0, nullptr));
+  Progress progress;
+};
+
+PushParser::PushParser() : state_(std::make_unique<State>()) {
+  state_->parser->_private = &state_->progress;
+  xmlCtxtUseOptions(state_->parser.get(), kOptions);
+}
+
+PushParser::~PushParser() = default;
+
+Result<> PushParser::feed(std::string_view piece, bool last) {
+  auto& [parser, progress] = *state_;
+  if (auto admitted = progress.admit(piece); !admitted) return admitted;
+  silenceThisThread();
+  const int code =
+      xmlParseChunk(parser.get(), piece.data(), static_cast<int>(piece.size()), last ? 1 : 0);
+  if (code == XML_ERR_INVALID_ENCODING && progress.error.empty()) {
+    return Error{"malformed XML: its bytes are not in the encoding that it declares"};
+  }
+  if (!progress.error.empty() || !parser->wellFormed) return progress.failure();
+  return {};
+}
+
+xmlDoc* PushParser::document() const {
+  return state_->parser->myDoc;
+}
+
+xmlNode* PushParser::openElement() const {
+  return state_->parser->node;
+}
+
+const Findings& PushParser::findings() const {
+  return state_->progress.findings;
+}
+
+}  // namespace millrace::xml

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/xml/outline.h"
+#include "formats/xml/xpath_tokens.h"
+
+namespace millrace::xml {
+
+// The paths that only look downwards, and so need no tree: steps joined by `/` or `//`, each a name
+// or `*` with any of `[@a]`, `[@a='v']`, `[b]` and `[b='v']`, and perhaps ending in `text()` or
+// `@a`.
+class SimplePath {
+ public:
+  static std::optional<SimplePath> recognise(std::span<const Token> tokens,
+                                             const XmlOptions& options);
+
+  // How many tokens spell the path to the records: the outermost nodes that must be complete
+  // before anything can be selected from them.
+  size_t recordTokens() const { return recordTokens_; }
+
+  // The positions of at most `most` matching nodes, in document order. Valid until the next call.
+  const std::vector<uint32_t>& find(const Outline& outline, const Message& variables, size_t most);
+
+ private:
+  class Reader;
+
+  struct NodeTest {
+    Outline::Kind kind = Outline::Kind::kElement;
+    // Empty for any name.
+    std::string localName;
+    // Empty for a name with no prefix.
+    std::string uri;
+
+    bool accepts(const Outline& outline, const Outline::Node& node) const;
+  };
+
+  struct Predicate {
+    NodeTest test;
+    std::optional<Template> written;
+    std::string value;
+  };
+
+  struct Step {
+    NodeTest test;
+    std::vector<Predicate> predicates;
+  };
+
+  bool holds(const Predicate& predicate, const Outline& outline, uint32_t element);
+  // `active` has a bit for each step that the nodes from `first` to `end` may take.
+  void search(const Outline& outline, uint32_t first, uint32_t end, uint32_t active);
+
+  std::vector<Step> steps_;
+  // A bit for each step that follows `//`.
+  uint32_t descendantSteps_ = 0;
+  size_t recordTokens_ = 0;
+  bool hasVariables_ = false;
+
+  std::vector<uint32_t> found_;
+  size_t most_ = 0;
+  std::string scratch_;
+};
+
+}  // namespace millrace::xml

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <libxml/xpath.h>
+
+#include <array>
+#include <memory>
+
+#include "formats/xml/parser.h"
+#include "formats/xml/xpath_tokens.h"
+
+namespace millrace::xml {
+
+template <auto Free>
+struct FreeWith {
+  void operator()(auto* object) const { Free(object); }
+};
+
+using XPathResult = std::unique_ptr<xmlXPathObject, FreeWith<xmlXPathFreeObject>>;
+
+// An expression that libxml2 evaluates on a tree. It holds no part of a message, so it may move
+// between threads.
+class TreeQuery {
+ public:
+  static Result<TreeQuery> compile(std::span<const Token> tokens, const XmlOptions& options);
+
+  // Gives the variables in `tokens`, as they were compiled, their values from the message.
+  Result<> bind(std::span<const Token> tokens, const Message& message);
+  Result<XPathResult> evaluate(xmlDoc* document, const Findings& findings);
+
+ private:
+  std::unique_ptr<xmlXPathContext, FreeWith<xmlXPathFreeContext>> context_;
+  // For documents without and with a default namespace.
+  std::array<std::unique_ptr<xmlXPathCompExpr, FreeWith<xmlXPathFreeCompExpr>>, 2> forms_;
+  bool checkNamespaces_ = false;
+};
+
+// In document order; none if the result is not a node set.
+std::span<xmlNode* const> nodesOf(const XPathResult& result);
+
+// XPath's string().
+std::string stringOf(const XPathResult& result);
+
+}  // namespace millrace::xml
