@@ -43,6 +43,7 @@ class Retries {
   // False while a message runs alone, or waits to.
   bool admitsNew() const { return !runningAlone_ && waitingAlone_.empty(); }
   bool hasWork() const { return !records_.empty(); }
+  bool isRunningAlone(MessageId id) const { return runningAlone_ == id; }
   std::optional<TimePoint> nextDue() const;
   uint32_t attemptsUsed(MessageId id) const;
 

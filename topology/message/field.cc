@@ -6,6 +6,7 @@
 #include <array>
 #include <ctime>
 
+#include "topology/base/escape.h"
 #include "topology/base/text.h"
 
 namespace millrace {
@@ -142,17 +143,6 @@ constexpr auto kHeaders = std::to_array<Field::Header>({
 // JMS keeps every name that starts with its own for itself.
 constexpr Field::Header kReserved{"", [](const Message&, std::string&) { return Text(); }};
 
-void appendEscaped(std::string& out, std::string_view text) {
-  for (const char character : text) {
-    switch (character) {
-      case '&': out += "&amp;"; break;
-      case '<': out += "&lt;"; break;
-      case '>': out += "&gt;"; break;
-      default: out += character;
-    }
-  }
-}
-
 }  // namespace
 
 Field::Field(std::string_view name) : name_(Bytes::copy(name)) {
@@ -204,11 +194,11 @@ std::string_view bodyText(const Message& message, std::string& scratch) {
   std::string valueScratch;
   for (const Entry& entry : *entries) {
     scratch += '<';
-    appendEscaped(scratch, entry.name);
+    appendXmlEscaped(scratch, entry.name);
     scratch += '>';
-    appendEscaped(scratch, entry.value.text(valueScratch));
+    appendXmlEscaped(scratch, entry.value.text(valueScratch));
     scratch += "</";
-    appendEscaped(scratch, entry.name);
+    appendXmlEscaped(scratch, entry.name);
     scratch += ">\n";
   }
   return scratch;

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "topology/amqp/connection.h"
+#include "topology/base/bytes.h"
+
+struct pn_disposition_t;
+
+namespace millrace::amqp {
+
+class Assembler;
+
+// One end of an AMQP link. Set up its terminus through `get`, then call `open`. It must not outlive
+// the connection's `onDown`, and only `onEnded` may destroy it from a callback.
+class Link {
+ public:
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  virtual ~Link();
+
+  static void dispatch(pn_event_t* event);
+
+  pn_link_t* get() const { return link_; }
+  void open();
+  bool isAttached() const { return attached_; }
+  int credit() const;
+  // Leave by detaching, since closing would end a durable subscription.
+  void keepTerminus() { keepsTerminus_ = true; }
+
+  std::function<void()> onAttached = [] {};
+  std::function<void()> onFlow = [] {};
+  // The broker refused the link, or ended it.
+  std::function<void(const Fault&)> onEnded;
+
+ protected:
+  Link(Connection& connection, pn_link_t* link);
+  virtual void onDelivery(pn_delivery_t* delivery) = 0;
+  void touch() { connection_.touch(); }
+
+ private:
+  Connection& connection_;
+  pn_link_t* link_;
+  bool attached_ = false;
+  bool keepsTerminus_ = false;
+};
+
+class Sender final : public Link {
+ public:
+  Sender(Connection& connection, const std::string& name, const std::string& address);
+
+  // Needs credit. `onOutcome` gets the ticket back, unless the link sends settled.
+  void send(std::string_view head, std::string_view tail, uint32_t ticket);
+
+  std::function<void(uint32_t ticket, pn_disposition_t* outcome)> onOutcome;
+
+ private:
+  void onDelivery(pn_delivery_t* delivery) override;
+
+  uint32_t sent_ = 0;
+};
+
+class Receiver final : public Link {
+ public:
+  Receiver(Connection& connection, const std::string& name, const std::string& address);
+  ~Receiver() override;
+
+  // How many more messages the broker may send. It can be lowered.
+  void setCredit(int credit);
+  // While paused, messages stay with Proton, where they close the session's window.
+  void pause(bool paused);
+  void settle(pn_delivery_t* delivery, uint64_t outcome);
+
+  std::function<void(pn_delivery_t* delivery, Bytes wire)> onMessage;
+
+ private:
+  void onDelivery(pn_delivery_t* delivery) override;
+
+  std::unique_ptr<Assembler> assembler_;
+  bool paused_ = false;
+};
+
+}  // namespace millrace::amqp
