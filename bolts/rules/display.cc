@@ -36,8 +36,8 @@ void ValueType<StringProperty>::read(const Setting& setting, StringProperty& val
   if (setting.isList() && setting.place.file && setting.place.file->imported) return;
   for (const Setting& member : setting.children) {
     if (member.kind != Setting::Kind::kNull && !expectScalar(member, problems)) continue;
-    value.items.push_back(setting.isList() ? StringProperty::Item{Field(member.text)}
-                                           : StringProperty::Item{Field(member.key), member.text});
+    const Bytes text = member.isScalar() && setting.isMap() ? Bytes::copy(member.text) : Bytes();
+    value.items.push_back({Field(setting.isList() ? member.text : member.key), text});
   }
 }
 

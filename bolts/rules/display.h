@@ -12,7 +12,8 @@ namespace millrace {
 struct StringProperty {
   struct Item {
     Field field;
-    std::string value;
+    // Unset for a null.
+    Bytes value;
   };
   // False when it is absent or null. Given with no items, as `{}` or `""`, it means "all".
   bool given = false;

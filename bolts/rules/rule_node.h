@@ -32,6 +32,7 @@ class RuleNode {
   // gave. If nothing consumes bypass it is finished, or dead-lettered if it gave none.
   void bypass(const Rule& rule, const Message& original, const Tuple& anchor, uint64_t outputs);
   void fail(const Rule& rule, const Tuple& anchor, std::string reason);
+  bool isFailureWired() const { return collector_->isWired(links_.stream(OutLinks::kFailure)); }
 
   // The start of a log line about this ruleset.
   std::string heading(const Rule& rule) const;

@@ -177,11 +177,22 @@ Result<Operand> Expression::evaluate(const Scope* scope) const {
 
 namespace millrace {
 
-Result<std::string> evaluateExpression(std::string_view text) {
-  return parseWith("expression", text, [](Cursor& cursor) {
-    const auto parsed = expression::Expression::read(cursor, false);
+Result<std::string> evaluateExpression(std::string_view text,
+                                       std::span<const std::string_view> values) {
+  struct Numbered final : expression::Scope {
+    std::optional<std::string_view> member(std::string_view key) const override {
+      const size_t index = parseNumber<size_t>(key).value_or(SIZE_MAX);
+      return index < all.size() ? std::optional(all[index]) : std::nullopt;
+    }
+    const Message& message() const override { return none; }
+    std::span<const std::string_view> all;
+    Message none;
+  } scope;
+  scope.all = values;
+  return parseWith("expression", text, [&](Cursor& cursor) {
+    const auto parsed = expression::Expression::read(cursor, !values.empty());
     if (!cursor.atEnd()) cursor.fail("expected an operator");
-    const Result<expression::Operand> value = parsed.evaluate(nullptr);
+    const Result<expression::Operand> value = parsed.evaluate(&scope);
     if (!value) throw Error{value.error()};
     return expression::textOf(*value);
   });

@@ -24,6 +24,8 @@ RegexSet::RegexSet(std::span<const Regex* const> regexes)
   if (!usable || !engine_->set.Compile()) engine_.reset();
 }
 
+RegexSet::~RegexSet() = default;
+
 const std::vector<int>& RegexSet::candidates(std::string_view text) {
   // A set that outgrows its memory rules nothing out.
   if (!engine_) return all_;
