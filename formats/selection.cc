@@ -19,6 +19,10 @@ void Selection::clear() {
 
 Result<> Selection::checkSize() const {
   if (!isTooLarge()) return {};
+  if (texts_.size() > kMostTexts) {
+    return Error{"it is over the limit of " + std::to_string(kMostTexts) +
+                 " items for one message"};
+  }
   return Error{"the selected items are over the limit of " +
                std::to_string(kMostWrittenBytes >> 20) + " MB for one message"};
 }

@@ -14,6 +14,7 @@ class Selection {
  public:
   // Nested matches repeat their text, so a small source can ask for a great deal.
   static constexpr size_t kMostWrittenBytes = size_t{512} << 20;
+  static constexpr size_t kMostTexts = 10'000'000;
 
   // Drops the texts, and any unusually large storage.
   void clear();
@@ -32,7 +33,7 @@ class Selection {
     addWritten();
   }
   // Whoever adds texts stops once this is true, and returns `checkSize()`.
-  bool isTooLarge() const { return written_ > kMostWrittenBytes; }
+  bool isTooLarge() const { return written_ > kMostWrittenBytes || texts_.size() > kMostTexts; }
   Result<> checkSize() const;
 
   size_t size() const { return texts_.size(); }

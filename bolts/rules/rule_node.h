@@ -26,6 +26,7 @@ class RuleNode {
 
   // The stream for what a ruleset makes.
   StreamId done() const { return links_.stream(OutLinks::kDone); }
+  bool isBypassWired() const { return bypassWired_; }
 
   // These two pass the original on. Neither answers `anchor`.
   // `original` is the anchor's message or an amended copy, and `outputs` how many new messages it

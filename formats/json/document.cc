@@ -112,8 +112,10 @@ Result<> Document::parse(std::string_view source) {
   decoded_ = source;
   rapidjson::InsituStringStream stream(decoded_.data());
   Builder builder(nodes_, stream);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse < rapidjson::kParseInsituFlag |
-                                        rapidjson::kParseNumbersAsStringsFlag > (stream, builder);
+  const rapidjson::ParseResult result =
+      rapidjson::Reader()
+          .Parse<rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag>(stream,
+                                                                                      builder);
   if (!builder.problem.empty()) return malformed(source, result.Offset(), builder.problem);
   if (!result) return malformed(source, result.Offset(), GetParseError_En(result.Code()));
   if (stream.Tell() != source.size()) return malformed(source, stream.Tell(), "It has a NUL.");

@@ -11,10 +11,6 @@ using json::Type;
 
 using Nodes = std::vector<const Node*>;
 
-bool isStandard(std::string_view text) {
-  return text.starts_with('$');
-}
-
 // Valid until this thread's next call.
 Result<const Nodes*> find(JsonQuery& query, const Document& document, const Message& variables) {
   static thread_local Nodes found;
@@ -29,6 +25,7 @@ void addDialectItems(const Document& document, const Node& node, Selection& out)
   if (node.type == Type::kNull) return;
   if (node.type != Type::kArray) return document.addItem(node, out);
   for (const Node& element : node.members()) {
+    if (out.isTooLarge()) return;
     if (element.type == Type::kNull) {
       out.addCopy("");
     } else {
@@ -50,12 +47,13 @@ Result<JsonPath> JsonPath::parse(std::string_view text) {
 }
 
 Result<std::optional<std::string_view>> JsonPath::value(const Message& message,
+                                                        const Message& variables,
                                                         std::string& scratch) const {
   using Text = std::optional<std::string_view>;
   const auto document = Document::of(message);
   if (!document) return document.error();
   if (!(*document)->root()) return Error{"malformed JSON at line 1, column 1: The body is empty."};
-  const auto found = find(*query_, **document, message);
+  const auto found = find(*query_, **document, variables);
   if (!found) return found.error();
   if ((*found)->empty()) return Text();
   const Node& node = *(*found)->front();

@@ -19,13 +19,15 @@ class JsonPath {
   static constexpr std::string_view kTypeName = "JSONPath";
 
   static Result<JsonPath> parse(std::string_view text);
+  static bool isStandard(std::string_view text) { return text.starts_with('$'); }
 
   const std::string& text() const { return text_; }
 
   // The first value that the path leads to, which may point into the body or `scratch`: a string
   // bare, null as empty text, anything else as the body spells it. Nothing if there is none.
   // An error says where the body is malformed.
-  Result<std::optional<std::string_view>> value(const Message& message, std::string& scratch) const;
+  Result<std::optional<std::string_view>> value(const Message& document, const Message& variables,
+                                                std::string& scratch) const;
 
   // Adds each item: a string bare, anything else as the body spells it.
   Result<> select(const Message& document, const Message& variables, Selection& out) const;

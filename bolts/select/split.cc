@@ -1,0 +1,232 @@
+#include "bolts/select/split.h"
+
+#include <fmt/core.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "formats/document_body.h"
+#include "topology/base/text.h"
+
+namespace millrace {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+size_t locate(std::string_view text, std::string_view delimiter, size_t from) {
+  if (delimiter.size() == 1) return text.find(delimiter[0], from);
+  if (from >= text.size()) return kNowhere;
+  const void* found =
+      memmem(text.data() + from, text.size() - from, delimiter.data(), delimiter.size());
+  return found ? static_cast<const char*>(found) - text.data() : kNowhere;
+}
+
+// How much of the end of `text` could be the beginning of a delimiter.
+size_t partOf(std::string_view delimiter, std::string_view text) {
+  return std::min(text.size(), delimiter.size());
+}
+
+size_t sizeOfFirstCharacter(std::string_view text) {
+  size_t size = 0;
+  U8_FWD_1(text.data(), size, text.size());
+  return size;
+}
+
+size_t sizeOfLastCharacter(std::string_view text) {
+  const int32_t window = std::min<size_t>(text.size(), U8_MAX_LENGTH);
+  int32_t start = window;
+  U8_BACK_1(reinterpret_cast<const uint8_t*>(text.data() + text.size() - window), 0, start);
+  return window - start;
+}
+
+// Finds the items of one source, which may come in several texts.
+class Cutter {
+ public:
+  enum class Keep { kSlices, kCopies };
+
+  // `isKnownText` says that the source and the delimiters are all UTF-8.
+  Cutter(const SplitOptions& options, bool isKnownText, Keep keep)
+      : options_(options),
+        start_(options.start.bytes),
+        end_(options.end.bytes),
+        isText_(options.textMode != 0),
+        checksText_(isText_ && !isKnownText),
+        keep_(keep) {}
+
+  // Adds the complete items, and gives the end of the text, which must come again before more.
+  Result<std::string_view> cut(std::string_view text, bool last, Selection& out) {
+    if (isText_ && std::exchange(atBeginning_, false) && withoutBom(start_) == start_) {
+      text = withoutBom(text);
+    }
+    out_ = &out;
+    if (!stopped_) text = start_.empty() ? cutAtEnds(text, last) : cutFrames(text, last);
+    const size_t trimmed =
+        U8_MAX_LENGTH * (size_t{0} + std::max(options_.offHead, 0) + std::max(options_.offTail, 0));
+    if (!stopped_ && !last &&
+        text.size() > options_.mostItemBytes.bytes + trimmed + start_.size() + end_.size()) {
+      refuseAsLong();
+    }
+    if (!problem_.empty()) return Error{problem_};
+    return stopped_ ? std::string_view() : text;
+  }
+
+ private:
+  std::string_view cutAtEnds(std::string_view text, bool last) {
+    for (size_t at = 0; !end_.empty() && !stopped_ && (at = locate(text, end_, 0)) != kNowhere;) {
+      add(text.substr(0, at + end_.size()), options_.offTail);
+      text.remove_prefix(at + end_.size());
+    }
+    if (last && !text.empty() && !stopped_) addUnended(text);
+    return text;
+  }
+
+  std::string_view cutFrames(std::string_view text, bool last) {
+    while (!stopped_) {
+      const size_t start = locate(text, start_, 0);
+      if (start == kNowhere) return text.substr(text.size() - partOf(start_, text));
+      text.remove_prefix(start);
+      const size_t found = locate(text, end_.empty() ? start_ : end_, start_.size());
+      size_t content = found != kNowhere ? found : text.size() - (last ? 0 : partOf(end_, text));
+      // A second start begins the frame again.
+      for (size_t again = 0; !end_.empty() && (again = locate(text.substr(0, content), start_,
+                                                              start_.size())) != kNowhere;) {
+        text.remove_prefix(again);
+        content -= again;
+      }
+      if (found == kNowhere) {
+        if (last) addUnended(text);
+        break;
+      }
+      add(text.substr(0, content + end_.size()), options_.offTail);
+      text.remove_prefix(content + end_.size());
+    }
+    return text;
+  }
+
+  // Offtail counts on an end that this item lacks.
+  void addUnended(std::string_view item) {
+    int64_t offTail = options_.offTail;
+    for (std::string_view absent = end_; !absent.empty(); --offTail) {
+      absent.remove_prefix(isText_ ? sizeOfFirstCharacter(absent) : 1);
+    }
+    add(item, offTail);
+  }
+
+  void add(std::string_view item, int64_t offTail) {
+    for (; offTail > 0 && !item.empty(); --offTail) {
+      item.remove_suffix(isText_ && !U8_IS_SINGLE(item.back()) ? sizeOfLastCharacter(item) : 1);
+    }
+    for (int32_t offHead = options_.offHead; offHead > 0 && !item.empty(); --offHead) {
+      item.remove_prefix(isText_ ? sizeOfFirstCharacter(item) : 1);
+    }
+    if (item.size() > options_.mostItemBytes.bytes) return refuseAsLong();
+    if (checksText_ && !isUtf8(item)) return refuse("is not UTF-8; for bytes items set TextMode 0");
+    if (keep_ == Keep::kSlices) {
+      out_->addSlice(item);
+    } else {
+      out_->addCopy(item);
+    }
+    stopped_ = ++count_ == options_.mostItems || out_->isTooLarge();
+  }
+
+  void refuseAsLong() {
+    refuse(fmt::format("is over the limit of {} bytes; check the delimiters, or raise MaxMsgLength",
+                       options_.mostItemBytes.bytes));
+  }
+
+  void refuse(std::string_view problem) {
+    problem_ = fmt::format("item {} {}", count_ + 1, problem);
+    stopped_ = true;
+  }
+
+  const SplitOptions& options_;
+  std::string_view start_;
+  std::string_view end_;
+  bool isText_;
+  bool checksText_;
+  Keep keep_;
+  Selection* out_ = nullptr;
+  int64_t count_ = 0;
+  bool atBeginning_ = true;
+  bool stopped_ = false;
+  std::string problem_;
+};
+
+class SplitStream final : public PieceSelector {
+ public:
+  explicit SplitStream(SplitOptions options) : options_(std::move(options)) {}
+
+  Result<> feed(std::string_view piece, bool last, Selection& out) override {
+    pending_ += piece;
+    if (!last && pending_.size() < worthCutting_) return {};
+    const Result<std::string_view> rest = cutter_.cut(pending_, last, out);
+    if (!rest) return rest.error();
+    pending_.erase(0, pending_.size() - rest->size());
+    worthCutting_ = 2 * pending_.size();
+    return out.checkSize();
+  }
+
+ private:
+  SplitOptions options_;
+  Cutter cutter_{options_, false, Cutter::Keep::kCopies};
+  std::string pending_;
+  // At first a byte order mark. Then it doubles, so that a long item is not searched too often.
+  size_t worthCutting_ = 3;
+};
+
+class SplitSelector final : public Selector {
+ public:
+  explicit SplitSelector(SplitOptions options)
+      : options_(std::move(options)),
+        delimitersAreText_(isUtf8(options_.start.bytes) && isUtf8(options_.end.bytes)) {}
+
+  std::string describe() const override {
+    const auto named = [](std::string_view key, const Delimiter& delimiter) {
+      return delimiter.bytes.empty() ? fmt::format("no {}", key)
+                                     : fmt::format("{} {}", key, spelled(delimiter));
+    };
+    return fmt::format("the split with {} and {}", named("SOTBytes", options_.start),
+                       named("EOTBytes", options_.end));
+  }
+
+  BodyType itemType() const override {
+    return options_.textMode != 0 ? BodyType::kText : BodyType::kBytes;
+  }
+
+  Result<> select(const Message& document, const Message& /*variables*/, Selection& out) override {
+    if (auto holds = checkHoldsText(document, "text to split"); !holds) return holds;
+    Cutter cutter(options_, delimitersAreText_ && document.type() == BodyType::kText,
+                  Cutter::Keep::kSlices);
+    if (const auto rest = cutter.cut(document.body(), true, out); !rest) return rest.error();
+    return out.checkSize();
+  }
+
+  bool canStream() const override { return true; }
+  Result<std::unique_ptr<PieceSelector>> stream(const Message& /*variables*/) override {
+    return std::unique_ptr<PieceSelector>(std::make_unique<SplitStream>(options_));
+  }
+
+ private:
+  SplitOptions options_;
+  bool delimitersAreText_;
+};
+
+}  // namespace
+
+void SplitOptions::describe(Keys& keys) {
+  keys.optional("SOTBytes", start, "Split: the bytes that start an item, such as `0x02`.");
+  keys.optional("EOTBytes", end, "Split: the bytes that end an item, such as `0x0a`.");
+  keys.optional("Offhead", offHead, "Split: how many characters to trim from an item's start.");
+  keys.optional("Offtail", offTail, "Split: how many characters to trim from an item's end.");
+  keys.optional("TextMode", textMode, "Split: 0 makes bytes items, and trims bytes.");
+  keys.optional("MaxNumberMessage", mostItems, "Split: stops after this many items, if positive.");
+  keys.optional("MaxMsgLength", mostItemBytes,
+                "A longer split item, or record of a streamed XML file, fails the message.");
+}
+
+std::unique_ptr<Selector> makeSplitSelector(const SplitOptions& options) {
+  return std::make_unique<SplitSelector>(options);
+}
+
+}  // namespace millrace
