@@ -32,7 +32,6 @@ class BranchBolt final : public Bolt {
     target_.check(given);
     const XmlOptions options{namespaces_, checkNamespaces_};
     target_.compile(target_, options, given.problems());
-    const bool hasTarget = target_.isGiven() || given.has("JSONPath");
     for (size_t position = 0; position < conditions_.size(); ++position) {
       const Condition& condition = conditions_[position];
       Route& route = routes_.emplace_back();
@@ -44,7 +43,7 @@ class BranchBolt final : public Bolt {
       if (auto target = condition.target.compile(target_, options, given.problems())) {
         route.group = groupOf(*std::move(target));
         groups_[route.group].add(position);
-      } else if (!hasTarget && !condition.namesTarget) {
+      } else if (!target_.isGiven() && !condition.target.isGiven()) {
         given.problems().error(condition.place,
                                "there is no field to test; give targetElement, JSONPath or "
                                "property, here or for the whole branch");

@@ -46,7 +46,6 @@ void Condition::describe(Keys& keys) {
 void Condition::check(const Given& given) {
   place = given.place();
   target.check(given);
-  namesTarget = given.has("targetElement") || given.has("JSONPath") || given.has("property");
   if (given.has("event") && event.empty()) given.error("event", "the event needs a name");
   if (type >= Comparison::kExists) {
     if (!value_.empty()) path_.emplace(value_, given.place("value"));

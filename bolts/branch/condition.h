@@ -44,7 +44,6 @@ class Condition {
   Regex regex;
   std::string event;
   TargetKeys target;
-  bool namesTarget = false;
   Place place;
 
  private:

@@ -42,9 +42,11 @@ void TargetKeys::describe(Keys& keys) {
 
 void TargetKeys::check(const Given& given) {
   xpathPlace_ = given.place("targetElement");
-  if (!xpath_.empty() + jsonPath_.has_value() + !property_.empty() > 1) {
-    given.error({}, "give only one of targetElement, JSONPath and property");
-  }
+  // A wrong JSONPath has been reported, and still counts.
+  const Setting* jsonPath = given.find("JSONPath");
+  const int count = !xpath_.empty() + (jsonPath && jsonPath->isScalar()) + !property_.empty();
+  isGiven_ = count > 0;
+  if (count > 1) given.error({}, "give only one of targetElement, JSONPath and property");
 }
 
 std::optional<Target> TargetKeys::compile(const TargetKeys& outer, const XmlOptions& options,

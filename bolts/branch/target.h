@@ -36,7 +36,7 @@ class TargetKeys {
   // Reports keys that contradict each other.
   void check(const Given& given);
 
-  bool isGiven() const { return !xpath_.empty() || jsonPath_ || !property_.empty(); }
+  bool isGiven() const { return isGiven_; }
   // `outer` supplies what these keys leave out. Nothing if it is wrong, which is reported.
   std::optional<Target> compile(const TargetKeys& outer, const XmlOptions& options,
                                 Problems& problems) const;
@@ -47,6 +47,7 @@ class TargetKeys {
   std::optional<JsonPath> jsonPath_;
   std::string property_;
   std::optional<DocumentField> document_;
+  bool isGiven_ = false;
 };
 
 }  // namespace millrace

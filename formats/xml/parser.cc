@@ -195,6 +195,10 @@ Result<Ref<Tree>> parseTree(std::string_view text, Encoding encoding) {
   auto tree = makeRef<Tree>(document, std::move(progress.findings));
   // A parser that failed is not used again: a reset leaves some of its state behind.
   if (!document || !progress.error.empty()) return progress.failure();
+  // libxml2 takes a NUL after the root element for the end, whatever follows it.
+  if (const xmlParserInput* input = parser->input; input->cur < input->end) {
+    return Error{describe(input->line, input->col, "a NUL follows its root element")};
+  }
   if (xmlDictGetUsage(parser->dict) + text.size() < kMostKeptNameBytes) kept = std::move(parser);
   return tree;
 }

@@ -96,6 +96,7 @@ TEST(JsonPath, NamesWhatIsWrong) {
       {"[0]", "{}", "meets an object"},
       {"a", "7", "neither an object nor an array"},
       {"a", "{\"é\": 1,\n \"é\": x}", "line 2, column 7"},
+      {"a", R"({"a": 1e400})", "Number too big"},
       {"a", "{} {}", "line 1, column 4"},
       {"a", std::string("{}\0", 3), "NUL"},
       {"a", "{\"a\": \"\xFF\"}", "not UTF-8"},
@@ -111,7 +112,6 @@ TEST(JsonPath, NamesWhatIsWrong) {
 TEST(JsonPath, ReadsWhatUsersSave) {
   EXPECT_THAT(itemsOf("a", textWith("\xEF\xBB\xBF\r\n{\"a\":\r\n1}\r\n")), ElementsAre("1"));
   EXPECT_THAT(itemsOf("a", textWith(R"({"a": 1, "\u0061": 2})")), ElementsAre("2"));
-  EXPECT_THAT(itemsOf("a", textWith(R"({"a": 1e400})")), ElementsAre("1e400"));
   EXPECT_THAT(itemsOf("a", textWith(" \r\n")), ElementsAre());
   const std::string deepest = repeated("[", 1024) + repeated("]", 1024);
   EXPECT_THAT(itemsOf("$", textWith(deepest)), ElementsAre(deepest));

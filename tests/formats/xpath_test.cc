@@ -133,6 +133,7 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
       {"", "line 1, column 1: the body is empty"},
       {"<a>\n <b></a>", "line 2, column 9"},
       {"<a>x</a><a/>", "line 1, column 9"},
+      {std::string("<a/>\0<b/>", 9), "a NUL follows"},
       {"<a>&nbsp;</a>", "nbsp"},
       {"<!DOCTYPE a [<!ENTITY e SYSTEM 'file://" + outside + "'>]><a>&e;</a>", "never read"},
       {nested(1025), "limit of 1024 levels"},
