@@ -36,7 +36,9 @@ TEST(Branch, MakesEachComparisonAndItsInverse) {
       {"type: empty", {"", "<g/>"}, {" ", "a"}},
       {"type: equals, value: 'R&D'", {"R&amp;D", "<![CDATA[R&]]><g>D</g>"}, {"r&amp;d", ""}},
       {"type: equals, value: ''", {""}, {"a"}},
-      {"type: equalsIgnoreCase, value: Zürich.σ", {"ZÜRICH.Σ", "zürich.ς"}, {"Zurich.σ", "Zürichxσ"}},
+      {"type: equalsIgnoreCase, value: Zürich.σ",
+       {"ZÜRICH.Σ", "zürich.ς"},
+       {"Zurich.σ", "Zürichxσ"}},
       {"type: regex, value: 'a|[0-9]+'", {"a", "12"}, {"a1", "12\n", ""}},
       {"type: exists", {file, folder.path(), "data"}, {"", file + "/x", repeated("x", 300)}},
       {"type: isFile", {file, "data/a.txt"}, {folder.path("data"), folder.path("absent")}},
@@ -61,8 +63,9 @@ TEST(Branch, MakesEachComparisonAndItsInverse) {
 }
 
 TEST(Branch, TellsWhetherTheTargetExists) {
-  BoltHarness bolt(branchWith("targetElement: /doc/@a", "{type: targetExists, event: there},"
-                                                        "{type: targetExists, not: true, event: no}"));
+  BoltHarness bolt(branchWith("targetElement: /doc/@a",
+                              "{type: targetExists, event: there},"
+                              "{type: targetExists, not: true, event: no}"));
   EXPECT_EQ(routeOf(bolt, textWith("<doc a=''/>")), "there");
   EXPECT_EQ(routeOf(bolt, textWith("<doc/>")), "no");
   EXPECT_EQ(bolt.ruleCount("there", "hit"), 1U);
@@ -109,9 +112,10 @@ TEST(Branch, SendsWhatItCannotReadToOnError) {
 }
 
 TEST(Branch, ReadsAFieldOnlyIfNoEarlierConditionIsSatisfied) {
-  BoltHarness bolt(branchWith("property: a", "{type: equals, value: 1, event: first},"
-                                             "{type: targetExists, XPath: /x, event: second},"
-                                             "{type: targetExists, event: third}"));
+  BoltHarness bolt(branchWith("property: a",
+                              "{type: equals, value: 1, event: first},"
+                              "{type: targetExists, XPath: /x, event: second},"
+                              "{type: targetExists, event: third}"));
   EXPECT_EQ(routeOf(bolt, textWith("not XML", {{"a", "1"}})), "first");
   EXPECT_EQ(routeOf(bolt, textWith("not XML", {{"a", "2"}})), "onError");
   EXPECT_EQ(routeOf(bolt, textWith("<x/>", {{"a", "2"}})), "second");
@@ -126,9 +130,9 @@ TEST(Branch, TakesTheFirstOfManyConditions) {
   std::string conditions;
   for (int i = 0; i < 36; ++i) {
     const std::string types[] = {"equals", "equalsIgnoreCase", "regex"};
-    const std::string condition = "{event: e" + std::to_string(i) + ", property: " +
-                                  "pq"[random() % 2] + ", type: " + types[i % 3] + ", value: " +
-                                  word() + (i % 3 == 2 ? "?" : "") +
+    const std::string condition = "{event: e" + std::to_string(i) +
+                                  ", property: " + "pq"[random() % 2] + ", type: " + types[i % 3] +
+                                  ", value: " + word() + (i % 3 == 2 ? "?" : "") +
                                   (i == 30 ? ", not: true}" : "}");
     singles.push_back(std::make_unique<BoltHarness>(branchWith("", condition)));
     conditions += condition + ",";
@@ -146,13 +150,15 @@ TEST(Branch, TakesTheFirstOfManyConditions) {
 }
 
 TEST(Branch, ExplainsEachConditionThatItTried) {
-  BoltHarness bolt(branchWith("targetElement: /doc/f", "{type: empty, property: p, event: a},"
-                                                       "{type: regex, value: x+, event: b},"
-                                                       "{type: empty, event: c}"));
+  BoltHarness bolt(branchWith("targetElement: /doc/f",
+                              "{type: empty, property: p, event: a},"
+                              "{type: regex, value: x+, event: b},"
+                              "{type: empty, event: c}"));
   EXPECT_THAT(
       bolt.feed(documentWith("xx")).explanation,
-      ElementsAre(HasSubstr("condition 1 (empty) did not match: the property p does not exist"),
-                  HasSubstr("(regex \"x+\") matched, so it goes to b: the XPath /doc/f is \"xx\"")));
+      ElementsAre(
+          HasSubstr("condition 1 (empty) did not match: the property p does not exist"),
+          HasSubstr("(regex \"x+\") matched, so it goes to b: the XPath /doc/f is \"xx\"")));
 }
 
 TEST(Branch, NamesMistakesAtLoad) {

@@ -246,7 +246,9 @@ TEST(Select, ExplainsWhatItSelected) {
 // place among the items added. It rejects one that says so.
 class Later final : public Bolt {
  public:
-  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override {
+    declaration.stream({});
+  }
 
   void open(Collector& collector) override {
     collector.limitHeld(1);

@@ -107,8 +107,9 @@ TEST_F(StoreFieldTest, GivesNoItemsFromALargeFileThatIsWrongAtItsEnd) {
   const std::string lines = joined(manyTexts(), "<i>", "</i>\n");
   EXPECT_THAT(problemOf("StoreField: file, XPath: /r/i", folder_.write("root/a", "<r>" + lines)),
               HasSubstr("line 5000"));
-  EXPECT_THAT(problemOf("StoreField: file, EOTBytes: 0x0a", folder_.write("root/b", lines + "\xFF")),
-              HasSubstr("item 5001 is not UTF-8"));
+  EXPECT_THAT(
+      problemOf("StoreField: file, EOTBytes: 0x0a", folder_.write("root/b", lines + "\xFF")),
+      HasSubstr("item 5001 is not UTF-8"));
   const std::string oneRecord = folder_.write("root/c", "<r>" + lines + "</r>");
   for (const std::string operation : {"XPath: /r", "EOTBytes: 0x00"}) {
     EXPECT_THAT(problemOf("StoreField: file, MaxMsgLength: 100KB, " + operation, oneRecord),

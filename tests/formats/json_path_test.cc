@@ -119,9 +119,9 @@ TEST(JsonPath, ReadsWhatUsersSave) {
 
 TEST(Expression, CalculatesAsQBrokerDoes) {
   const std::pair<std::string_view, std::string_view> cases[] = {
-      {"(4 + 2) * 3", "18"}, {"7 / 2", "3"},      {"7 / 2.0", "3.5"},
-      {"-7 % 4", "-3"},      {"2 - 3 - 4", "-5"}, {"1e7 * 1", "1.0E7"},
-      {"3 > 2", "1"},        {"'a' == 'b'", "0"}, {"3 > 2 ? 'y' : 'n'", "y"},
+      {"(4 + 2) * 3", "18"}, {"7 / 2", "3"},          {"7 / 2.0", "3.5"},
+      {"-7 % 4", "-3"},      {"2 - 3 - 4", "-5"},     {"1e7 * 1", "1.0E7"},
+      {"3 > 2", "1"},        {"'a' == 'b'", "0"},     {"3 > 2 ? 'y' : 'n'", "y"},
       {"'abc' =~ 'b'", "0"}, {"'abc' !~ 'a.*'", "0"}, {"(1 > 2) || (2 > 1)", "1"}};
   for (const auto& [text, value] : cases) {
     const Result<std::string> result = evaluateExpression(text);

@@ -20,9 +20,9 @@ class Generator {
   std::string document() {
     // Most documents stay with what the outline reads by itself.
     rare_ = oneIn(6);
-    std::string text = pick({"", "", "", "\xEF\xBB\xBF", "<?xml version=\"1.0\"?>\r\n",
-                             "<?xml version='1.0' encoding='UTF-8' standalone='no' ?>",
-                             "<!-- first -->\n"});
+    std::string text =
+        pick({"", "", "", "\xEF\xBB\xBF", "<?xml version=\"1.0\"?>\r\n",
+              "<?xml version='1.0' encoding='UTF-8' standalone='no' ?>", "<!-- first -->\n"});
     if (rare_ && oneIn(3)) text += "<!DOCTYPE a [<!ENTITY e 'v'><!ATTLIST b y CDATA 'd'>]>";
     return text + element(0) + pick({"", "", "\n", "\r\n<!-- last -->\r\n"});
   }
@@ -34,9 +34,12 @@ class Generator {
       case 1: return text.erase(at, 1);
       case 2: return text.insert(at, text.substr(random() % text.size(), 1 + random() % 8));
       default:
-        return text.insert(at, pick({"<", ">", "&", "\"", "'", "]]>", "--", "/", " ", ":", "\x01",
-                                     "\xFF", "\xC3", "\xEF\xBF\xBE", "&#0;", "&#xD800;", "&no;",
-                                     " x='3'", "<a/>", "=", std::string_view("\0", 1)}));
+        return text.insert(
+            at,
+            pick(
+                {"<",    ">",        "&",    "\"",     "'",    "]]>",  "--",
+                 "/",    " ",        ":",    "\x01",   "\xFF", "\xC3", "\xEF\xBF\xBE",
+                 "&#0;", "&#xD800;", "&no;", " x='3'", "<a/>", "=",    std::string_view("\0", 1)}));
     }
   }
 
@@ -59,8 +62,9 @@ class Generator {
   }
 
   std::string characters() {
-    return pick({"1", "1", "1", "two", " ", "\n  ", "\r\n", "\r", "\t", "é日🙂", "&amp;", "&lt;",
-                 ">", "&gt;", "&quot;", "&apos;", "&#233;", "&#x0D;", "&#10;", "p:T", "]]"});
+    return pick({"1",      "1",      "1",      "two",    " ",     "\n  ", "\r\n",
+                 "\r",     "\t",     "é日🙂",  "&amp;",  "&lt;",  ">",    "&gt;",
+                 "&quot;", "&apos;", "&#233;", "&#x0D;", "&#10;", "p:T",  "]]"});
   }
 
   std::string attribute(std::string_view name, const std::string& value) {
@@ -81,7 +85,8 @@ class Generator {
   }
 
   std::string element(int depth) {
-    const std::string name = rare_ && oneIn(9) ? "é" : pick({"a", "a", "a", "b", "b", "p:a", "q:a"});
+    const std::string name =
+        rare_ && oneIn(9) ? "é" : pick({"a", "a", "a", "b", "b", "p:a", "q:a"});
     std::string text = "<" + name + attributes(depth);
     if (depth > 0 && oneIn(6)) return text + "/>";
     text += ">";

@@ -33,7 +33,8 @@ TEST(XPath, WritesEachKindOfNode) {
       {"//i[. > 1]/preceding-sibling::*", "<r><i>1</i><i>2.50</i></r>", {"<i>1</i>"}},
       {"/r/i", "<r xmlns='urn:d'><i/></r>", {R"(<i xmlns="urn:d"/>)"}},
       {"/r/i[last()]", "<r xmlns='urn:d'><i/></r>", {R"(<i xmlns="urn:d"/>)"}},
-      {"/r/i", "<r xmlns:p='urn:p' xmlns:u='urn:u'><i t='p:T'/></r>",
+      {"/r/i",
+       "<r xmlns:p='urn:p' xmlns:u='urn:u'><i t='p:T'/></r>",
        {R"(<i xmlns:p="urn:p" t="p:T"/>)"}},
       {"//n:c", "<r xmlns:p='urn:n'><p:c/><c/></r>", {R"(<p:c xmlns:p="urn:n"/>)"}},
       {"//c", "<r xmlns:p='urn:n'><p:c/></r>", {}},
@@ -99,8 +100,12 @@ TEST(XPath, RefusesWrongPathsByName) {
 TEST(XPath, GivesTheValueOfAnyExpression) {
   const Message message = textWith("<r><i>a<b>b</b></i><i>4000000000</i></r>");
   const std::pair<std::string_view, std::optional<std::string_view>> cases[] = {
-      {"/r/i", "ab"},           {"/r/j", std::nullopt},          {"count(//i)", "2"},
-      {"//i[2] + 1", "4000000001"}, {"count(//i) > 1", "true"}, {"//j[1]", std::nullopt}};
+      {"/r/i", "ab"},
+      {"/r/j", std::nullopt},
+      {"count(//i)", "2"},
+      {"//i[2] + 1", "4000000001"},
+      {"count(//i) > 1", "true"},
+      {"//j[1]", std::nullopt}};
   for (const auto& [path, value] : cases) {
     std::string scratch;
     EXPECT_EQ(*XPath::parse(path)->value(Message(message.body()), scratch), value) << path;
