@@ -64,7 +64,7 @@ class JmsSink final : public Bolt {
                                troubles_.report(collector_->componentId(), reason,
                                                 collector_->loop().now());
                              },
-                             [this](const std::string& reason) { collector_->abort(reason); }});
+                             [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
     followObstacle();
   }
 

@@ -70,7 +70,7 @@ void JmsSpout::open(SpoutCollector& collector) {
                                               collector_->loop().now());
                              if (!reason.empty()) holdBack(reason);
                            },
-                           [this](const std::string& reason) { collector_->abort(reason); }});
+                           [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
 }
 
 // Only once the source has been found, so that a mistyped name makes no queue.
@@ -91,9 +91,9 @@ void JmsSpout::openDeadLetters() {
               deadLetterTroubles_.report(who, reason, collector_->loop().now());
             }
           },
-          [this](const std::string& reason) {
+          [this](const amqp::Fault& fault) {
             collector_->abort(fmt::format("the dead-letter queue \"{}\" can't be used: {}",
-                                          settings_.deadLetter, reason));
+                                          settings_.deadLetter, fault.text));
           }});
 }
 

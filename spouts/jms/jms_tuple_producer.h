@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/mq_header.h"
 #include "topology/config/value_types.h"
 #include "topology/message/message.h"
 
@@ -27,6 +28,7 @@ struct ProducerSettings {
   Kind kind = Kind::kMessage;
   NamedValues<Setting> fields;
   NamedValues<std::string> namespaces;
+  MqHeaderProducer mqHeader;
 
   void describe(Keys& keys);
   // Null for the whole message, as it is.

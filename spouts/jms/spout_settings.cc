@@ -1,8 +1,22 @@
 #include "spouts/jms/spout_settings.h"
 
+#include <algorithm>
+
 #include "spouts/jms/jms_provider.h"
 
 namespace millrace {
+namespace {
+
+std::string defaultDeadLetter(const amqp::Destination& source) {
+  std::string name = source.name;
+  // On Artemis, `address::queue.dead` would take a share of the address's messages.
+  if (const size_t colons = name.find("::"); colons != std::string::npos) name.erase(0, colons + 2);
+  const auto isWildcard = [](char c) { return c == '*' || c == '#' || c == '>'; };
+  if (source.isTopic()) std::ranges::replace_if(name, isWildcard, '_');
+  return name + ".dead";
+}
+
+}  // namespace
 
 void JmsSpoutSettings::describe(Keys& keys) {
   keys.optional("queue", queue_, "The queue to read. Give this or `topic`.");
@@ -51,7 +65,7 @@ void JmsSpoutSettings::check(const Given& given, const JmsProvider* provider) {
   checkSubscription(given);
   if (ledger.batchSize == 0) given.error("batchSize", "must be at least 1");
   if (maxDeliveries < 2) given.error("maxDeliveries", "must be at least 2");
-  if (deadLetter.empty()) deadLetter = source.destination.name + ".dead";
+  if (deadLetter.empty()) deadLetter = defaultDeadLetter(source.destination);
   if (!source.destination.isTopic() && deadLetter == source.destination.name) {
     given.error("deadLetter", "must differ from `queue`, or a bad message would go round for ever");
   }

@@ -46,7 +46,7 @@ ExitStatus BrokerVerb::run() {
 
 amqp::Client::Health BrokerVerb::health() {
   return {[this](const std::string& reason) { trouble_ = reason; },
-          [this](const std::string& reason) { fail(reason); }};
+          [this](const amqp::Fault& fault) { fail(fault.text); }};
 }
 
 void BrokerVerb::fail(std::string reason) {

@@ -28,6 +28,7 @@ class BrokerVerb : public Verb {
   void drive(std::initializer_list<amqp::Client*> clients, const std::function<bool()>& step);
   // The first reason is printed at the end, and the exit status is 1.
   void fail(std::string reason);
+  bool hasFailed() const { return !failure_.empty(); }
   // Writes to stdout and empties `text`. False, and the verb fails, if it can't.
   bool print(std::string& text);
   // Turns the loop once more, after the delay.

@@ -14,7 +14,7 @@ void Client::handleDown(const Fault& fault) {
   if (connection_.isClosing()) return;
   if (hasWorked_ || !fault.isRefusal()) return reportTrouble(fault.text);
   connection_.close();
-  health_.onRefused(fault.text);
+  health_.onRefused(fault);
 }
 
 void Client::becomeReady() {
@@ -31,6 +31,11 @@ void Client::reportTrouble(const std::string& reason) {
 RabbitManagement& Client::management() {
   if (!management_) management_ = std::make_unique<RabbitManagement>(connection_);
   return *management_;
+}
+
+bool Client::canMake(const Destination& destination) const {
+  return connection_.dialect() == Dialect::kRabbitMq &&
+         destination.address(Dialect::kRabbitMq).starts_with("/queues/");
 }
 
 RabbitManagement::Done Client::then(std::function<void()> next) {

@@ -12,7 +12,7 @@ class Client {
     // Something is in the way, and will be tried again. An empty reason says that it has gone.
     std::function<void(const std::string& reason)> onTrouble;
     // The broker refused before anything had worked, so the settings must be wrong.
-    std::function<void(const std::string& reason)> onRefused;
+    std::function<void(const Fault& fault)> onRefused;
   };
 
   virtual ~Client() = default;
@@ -36,6 +36,8 @@ class Client {
   Connection& connection() { return connection_; }
   const Connection& connection() const { return connection_; }
   RabbitManagement& management();
+  // Whether `management` could make it.
+  bool canMake(const Destination& destination) const;
   // Runs `next` after a request that succeeds. Otherwise it fails the connection.
   RabbitManagement::Done then(std::function<void()> next);
 

@@ -78,13 +78,10 @@ void Consumer::prepareSource() {
   if (connection().dialect() != Dialect::kRabbitMq) return attach(destination);
   if (!source_.selector.empty()) return refuse(kNoSelectors);
   if (destination.isTopic()) return subscribeOnRabbitMq();
-  if (!source_.refuseDeliveryLimit) return attach(destination);
+  if (!source_.asksDeliveryLimit) return attach(destination);
   management().limitsDeliveries(destination.name, [this](bool limits) {
-    if (!limits) return attach(source_.destination);
-    refuse(fmt::format(
-        "{} is a quorum queue with a delivery limit, so each look at a message brings it closer to "
-        "being discarded",
-        source_.destination.describe()));
+    limitsDeliveries_ = limits;
+    attach(source_.destination);
   });
 }
 
@@ -145,8 +142,7 @@ void Consumer::onAttached() {
 
 void Consumer::onEnded(Fault fault) {
   const Destination& destination = source_.destination;
-  if (fault.condition == kNotFound && source_.create && !isReady() && !destination.isTopic() &&
-      connection().dialect() == Dialect::kRabbitMq && !std::exchange(triedToCreate_, true)) {
+  if (fault.condition == kNotFound && source_.create && !isReady() && canMake(destination) && !std::exchange(triedToCreate_, true)) {
     receiver_.reset();
     management().makeQueue(destination.name, QueueKind::kDurable,
                            then([this] { attach(source_.destination); }));
@@ -169,12 +165,6 @@ void Consumer::close() {
 
 int Consumer::credit() const {
   return pn_link_remote_credit(receiver_->get());
-}
-
-void Consumer::drain(int credit) {
-  // Proton sends the request only along with a change of credit.
-  receiver_->setCredit(credit);
-  pn_link_set_drain(receiver_->get(), true);
 }
 
 void Consumer::accept(Delivery delivery) {

@@ -18,8 +18,8 @@ struct Source {
   bool create = false;
   // Ask for copies, which leave the queue as it is. Not every broker heeds that.
   bool browse = false;
-  // Refuse a queue that would discard a message for being given back too often.
-  bool refuseDeliveryLimit = false;
+  // Find out `Consumer::limitsDeliveries`.
+  bool asksDeliveryLimit = false;
   bool transacted = false;
 };
 
@@ -46,10 +46,12 @@ class Consumer final : public Client {
   void close() override;
 
   // The rest are for while it is ready.
+  // Whether the queue discards a message for being given back too often.
+  bool limitsDeliveries() const { return limitsDeliveries_; }
   int credit() const;
   void setCredit(int credit) { receiver_->setCredit(credit); }
   // Has the broker send what it can, up to `credit`, and give up the rest of it.
-  void drain(int credit);
+  void drain(int credit) { receiver_->setCredit(credit, true); }
   // Keeps back what is already on its way.
   void pause(bool paused) { receiver_->pause(paused); }
 
@@ -77,6 +79,7 @@ class Consumer final : public Client {
   std::unique_ptr<Transactions> transactions_;
   std::unique_ptr<Receiver> receiver_;
   bool triedToCreate_ = false;
+  bool limitsDeliveries_ = false;
 };
 
 }  // namespace millrace::amqp

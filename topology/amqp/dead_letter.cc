@@ -1,5 +1,8 @@
 #include "topology/amqp/dead_letter.h"
 
+#include <fmt/core.h>
+#include <xxhash.h>
+
 #include <algorithm>
 
 namespace millrace::amqp {
@@ -41,6 +44,24 @@ Parcel letterParcel(Message letter, const Destination& origin) {
   return {.message = std::move(letter), .persistent = true};
 }
 
+int64_t timeOf(const Message& letter) {
+  const Value* time = letter.property(kTime);
+  return time && time->kind() == Value::Kind::kLong ? time->asInteger() : 0;
+}
+
+std::string handleOf(const Message& letter) {
+  uint64_t hash = timeOf(letter);
+  for (const Bytes& part : {letter.headers().messageId, letter.body()}) {
+    hash = XXH3_64bits_withSeed(part.data(), part.size(), hash);
+  }
+  return fmt::format("{:012x}", hash >> 16);
+}
+
+Parcel copyOf(Message letter) {
+  const bool standsIn = letter.headers().failure.isSet();
+  return {.message = std::move(letter), .raw = standsIn};
+}
+
 std::optional<Destination> originOf(const Message& letter) {
   const Value* queue = letter.property(kQueue);
   if (!queue || queue->kind() != Value::Kind::kString) return std::nullopt;
@@ -51,7 +72,7 @@ Parcel originalOf(Message letter) {
   const bool raw = letter.property(kUndecodable) != nullptr;
   std::erase_if(letter.editProperties(),
                 [](const Entry& entry) { return entry.name.view().starts_with("millrace_"); });
-  return {.message = std::move(letter), .raw = raw};
+  return {.message = std::move(letter), .persistent = true, .raw = raw};
 }
 
 }  // namespace millrace::amqp

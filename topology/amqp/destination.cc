@@ -49,4 +49,9 @@ Fault about(const Destination& destination, Fault fault) {
   return fault;
 }
 
+std::string withRemedy(const Fault& fault) {
+  if (fault.condition != kNotFound) return fault.text;
+  return fault.text + "; make it on the broker, or for RabbitMQ set `create: true`";
+}
+
 }  // namespace millrace::amqp

@@ -37,4 +37,7 @@ struct Destination {
 // The fault of a link, in words that name its destination.
 Fault about(const Destination& destination, Fault fault);
 
+// Its text, and for a missing queue the key of a topology file that would make it.
+std::string withRemedy(const Fault& fault);
+
 }  // namespace millrace::amqp

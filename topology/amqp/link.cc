@@ -113,7 +113,8 @@ Receiver::Receiver(Connection& connection, const std::string& name, const std::s
 
 Receiver::~Receiver() = default;
 
-void Receiver::setCredit(int credit) {
+void Receiver::setCredit(int credit, bool drain) {
+  pn_link_set_drain(get(), drain);
   // Proton's own figure counts the messages that wait with it.
   pn_link_flow(get(), credit + pn_link_queued(get()) - pn_link_credit(get()));
   touch();

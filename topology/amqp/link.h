@@ -63,8 +63,9 @@ class Receiver final : public Link {
   Receiver(Connection& connection, const std::string& name, const std::string& address);
   ~Receiver() override;
 
-  // How many more messages the broker may send. It can be lowered.
-  void setCredit(int credit);
+  // How many more messages the broker may send. It can be lowered. With `drain`, the broker gives up
+  // what it can't use at once.
+  void setCredit(int credit, bool drain = false);
   // While paused, messages stay with Proton, where they close the session's window.
   void pause(bool paused);
   void settle(pn_delivery_t* delivery, uint64_t outcome);
