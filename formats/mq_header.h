@@ -27,6 +27,7 @@ class MqHeaderProducer {
   Result<Message> produce(Message message) const;
   // The reverse: applies the document that `produce` stored, and removes it if it was a property.
   Result<Message> consume(Message message) const;
+  const std::string& into() const { return into_; }
 
  private:
   std::string into_ = "mq_header";

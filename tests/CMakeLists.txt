@@ -8,6 +8,10 @@ target_link_libraries(millrace_test_support PUBLIC millrace_topology GTest::gmoc
 set_source_files_properties(support/process.cc PROPERTIES COMPILE_DEFINITIONS
   "MILLRACE_PROGRAM=\"$<TARGET_FILE:millrace>\";MILLRACE_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
 
+# The program with a few more components, which the broker tests steer.
+add_executable(scripted_millrace scripted/scripted_components.cc)
+target_link_libraries(scripted_millrace PRIVATE millrace_verbs)
+
 # One program for each folder, so that its tests can share a broker.
 function(millrace_suite folder)
   millrace_sources(sources ${folder})
@@ -25,5 +29,6 @@ millrace_suite(formats millrace_formats)
 millrace_suite(spouts millrace_components)
 millrace_suite(bolts millrace_components)
 millrace_suite(tools millrace_components)
-millrace_suite(brokers millrace_components ${PROTON_CPP} ${PROTON_CORE})
+millrace_suite(brokers millrace_components)
+add_dependencies(brokers_tests millrace scripted_millrace)
 millrace_suite(end_to_end millrace_components)
