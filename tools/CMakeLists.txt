@@ -10,3 +10,7 @@ add_executable(millrace)
 target_link_libraries(millrace PRIVATE millrace_verbs)
 set_source_files_properties(cli/main.cc PROPERTIES
   COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
+
+if(MILLRACE_TESTS)
+  add_subdirectory(relay_bench)
+endif()
