@@ -1,0 +1,87 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "topology/api/registry.h"
+#include "topology/config/value_types.h"
+
+namespace millrace {
+
+// How a stream's tuples are shared among a bolt's tasks. The names and meanings are Storm's.
+enum class GroupingType {
+  kShuffle,
+  kFields,
+  kAll,
+  kGlobal,
+  kDirect,
+  kLocalOrShuffle,
+  kNone,
+  kPartialKey,
+};
+Choices<GroupingType> choices(GroupingType);
+
+struct Grouping {
+  GroupingType type = GroupingType::kShuffle;
+  // Property or header names, or `body`.
+  std::vector<std::string> fields;
+};
+
+struct TopologyConfig {
+  static constexpr uint32_t kMostWorkers = 1000;
+
+  uint32_t workers = 1;
+  uint32_t threads = 0;
+  Duration messageTimeout = std::chrono::seconds(30);
+  Duration peerTimeout = std::chrono::seconds(10);
+  Duration drainTimeout = std::chrono::seconds(30);
+  uint32_t maxPending = 1000;
+  ByteSize maxPendingBytes{8 << 20};
+  bool evenShuffle = false;
+  std::vector<std::string> fileRoots;
+
+  void describe(Keys& keys);
+  void check(const Given& given);
+};
+
+struct ComponentDefinition {
+  static constexpr uint32_t kMostTasks = 10'000;
+
+  std::string id;
+  ComponentKind kind = ComponentKind::kBolt;
+  // Empty for a class given in code.
+  std::string typeName;
+  ComponentFactory factory;
+  Setting config{.kind = Setting::Kind::kMap};
+  uint32_t parallelism = 1;
+  Declaration declaration;
+
+  // A new instance with its keys read, for one task.
+  std::unique_ptr<Component> instantiate(Declaration& declared, Problems& problems) const;
+};
+
+// One stream of one component, on its way to one bolt.
+struct Edge {
+  static constexpr uint32_t kDiscard = std::numeric_limits<uint32_t>::max();
+
+  // Indexes into Topology::components.
+  uint32_t from = 0;
+  uint32_t to = kDiscard;
+  StreamId stream = kFirstStream;
+  Grouping grouping;
+  Origin origin;
+};
+
+// A checked topology, as TopologyBuilder or a topology file gives it.
+struct Topology {
+  std::string name;
+  TopologyConfig config;
+  // Spouts first, and each bolt after all that feed it.
+  std::vector<ComponentDefinition> components;
+  std::vector<Edge> edges;
+
+  const ComponentDefinition* find(std::string_view id) const;
+};
+
+}  // namespace millrace

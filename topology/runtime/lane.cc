@@ -1,0 +1,72 @@
+#include "topology/runtime/lane.h"
+
+namespace millrace {
+namespace {
+
+constexpr uint32_t kDefaultCapacity = 1024;
+constexpr uint64_t kCapacityInBytes = 1 << 20;
+
+}  // namespace
+
+Lane::Lane(LoopState& state, Inlet& inlet, const Origin& origin, uint32_t capacity,
+           uint32_t& fullLanes)
+    : inlet_(inlet),
+      origin_(origin),
+      state_(state),
+      capacity_(capacity > 0 ? capacity : kDefaultCapacity),
+      fullLanes_(fullLanes) {}
+
+void Lane::enqueue(const Passing& tuple) {
+  if (!queue_) queue_.emplace();
+  queue_->push_back({tuple.message, tuple.lineage, tuple.tree});
+  queue_->back().message.setParsed({});
+  ++tuple.tree->open;
+  ++queued_.tuples;
+  queued_.bytes += tuple.message.body().size();
+  noteFullness();
+  if (!std::exchange(isListed_, true)) state_.waitingLanes.push_back(this);
+}
+
+Lane::Queued Lane::pop() {
+  Queued next = std::move(queue_->front());
+  queue_->pop_front();
+  --queued_.tuples;
+  queued_.bytes -= next.message.body().size();
+  return next;
+}
+
+void Lane::move() {
+  while (canMove()) {
+    const Queued next = pop();
+    inlet_.take({next.message, next.lineage, next.tree}, origin_);
+    state_.trees.release(*next.tree);
+    if (state_.pace.sliceIsOver()) break;
+  }
+  noteFullness();
+}
+
+void Lane::discardQueued() {
+  while (queued_.tuples > 0) state_.trees.release(*pop().tree);
+  noteFullness();
+}
+
+void Lane::noteFullness() {
+  const bool full = queued_.tuples >= capacity_ || queued_.bytes >= kCapacityInBytes;
+  if (std::exchange(isFull_, full) != full) fullLanes_ += full ? 1 : -1;
+}
+
+bool Lane::moveWaiting(LoopState& state) {
+  bool moved = false;
+  for (size_t left = state.waitingLanes.size(); left > 0; --left) {
+    Lane& lane = *state.waitingLanes.front();
+    state.waitingLanes.pop_front();
+    moved = moved || lane.canMove();
+    lane.move();
+    lane.isListed_ = lane.queued_.tuples > 0;
+    if (lane.isListed_) state.waitingLanes.push_back(&lane);
+    if (moved && state.pace.sliceIsOver()) break;
+  }
+  return moved;
+}
+
+}  // namespace millrace

@@ -1,0 +1,147 @@
+#include "topology/runtime/route.h"
+
+#include <algorithm>
+
+namespace millrace {
+namespace {
+
+// Below this, sending a tuple away costs nearly as much as executing it.
+constexpr Duration kWorthSpilling = std::chrono::nanoseconds(1500);
+// Enough work to keep a peer going until this loop's next turn.
+constexpr Duration kSpilledWork = std::chrono::milliseconds(12);
+
+uint64_t saltOf(const Topology& topology, const Edge& edge) {
+  uint64_t salt = hashText(topology.name);
+  for (const std::string* part :
+       {&edge.origin.component, &edge.origin.stream, &topology.components[edge.to].id}) {
+    salt = hashText(*part, salt);
+  }
+  return salt;
+}
+
+Lane* nextInTurn(const std::vector<Lane*>& lanes, size_t& turn) {
+  if (++turn >= lanes.size()) turn = 0;
+  return lanes[turn];
+}
+
+}  // namespace
+
+// Lamping and Veach's jump consistent hash: follow the key from bucket to bucket as the count grows.
+uint32_t bucketOf(uint64_t keyHash, uint32_t buckets) {
+  uint64_t bucket = 0;
+  while (true) {
+    keyHash = scramble(keyHash + 1);
+    const uint64_t next = ((bucket + 1) << 32) / ((keyHash >> 32) + 1);
+    if (next >= buckets) return static_cast<uint32_t>(bucket);
+    bucket = next;
+  }
+}
+
+Route::Route(LoopState& state, const Edge& edge, const std::vector<Inlet*>& inlets,
+             uint32_t& fullLanes, const Duration& targetCost)
+    : salt_(saltOf(state.topology, edge)),
+      state_(state),
+      type_(edge.grouping.type),
+      targetCost_(targetCost),
+      fields_(edge.grouping.fields.begin(), edge.grouping.fields.end()),
+      sentTo_(inlets.size()) {
+  const Declaration& source = state.topology.components[edge.from].declaration;
+  const uint32_t capacity = source.streams[static_cast<size_t>(edge.stream)].capacity;
+  for (Inlet* inlet : inlets) {
+    lanes_.push_back(std::make_unique<Lane>(state, *inlet, edge.origin, capacity, fullLanes));
+  }
+  sortByDistance(edge);
+  if (lanes_.size() == 1 || type_ == GroupingType::kGlobal) only_ = lanes_.front().get();
+}
+
+void Route::sortByDistance(const Edge& edge) {
+  const Layout& layout = state_.layout;
+  std::vector<Lane*> inOtherWorkers;
+  for (uint32_t task = 0; task < lanes_.size(); ++task) {
+    const LoopId loop = layout.loopOf(edge.to, task);
+    const bool sameWorker = layout.workerOf(loop) == layout.workerOf(state_.self);
+    (loop == state_.self ? near_ : sameWorker ? far_ : inOtherWorkers).push_back(lanes_[task].get());
+  }
+  if (type_ != GroupingType::kLocalOrShuffle || inOtherWorkers.size() == lanes_.size()) {
+    far_.insert(far_.end(), inOtherWorkers.begin(), inOtherWorkers.end());
+  }
+}
+
+void Route::sendDirect(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal) {
+  tuple.lineage.id = childId(parent, salt_, ordinal);
+  lanes_[task]->push(tuple);
+}
+
+void Route::choose(Passing& tuple, TupleId parent, uint64_t ordinal) {
+  tuple.lineage.id = childId(parent, salt_, ordinal);
+  switch (type_) {
+    case GroupingType::kFields:
+      return lanes_[bucketOf(keyOf(tuple.message), taskCount())]->push(tuple);
+    case GroupingType::kPartialKey: return lessUsedOfTwo(keyOf(tuple.message)).push(tuple);
+    case GroupingType::kAll:
+      // Each copy is a message of its own, which a broker must not drop as a duplicate.
+      for (uint32_t task = 0; task < lanes_.size(); ++task) {
+        tuple.lineage.id = childId(parent, salt_ + scramble(task), ordinal);
+        lanes_[task]->push(tuple);
+      }
+      return;
+    default: return shuffle().push(tuple);
+  }
+}
+
+uint64_t Route::keyOf(const Message& message) {
+  uint64_t key = 0;
+  for (const Field& field : fields_) key = hashText(field.text(message, scratch_).value_or(""), key);
+  return key;
+}
+
+Lane& Route::lessUsedOfTwo(uint64_t key) {
+  const uint32_t first = bucketOf(key, taskCount());
+  const uint32_t second = (first + 1 + bucketOf(~key, taskCount() - 1)) % taskCount();
+  const uint32_t chosen = sentTo_[second] < sentTo_[first] ? second : first;
+  ++sentTo_[chosen];
+  return *lanes_[chosen];
+}
+
+Lane& Route::shuffle() {
+  if (type_ == GroupingType::kShuffle && state_.topology.config.evenShuffle) {
+    return *lanes_[nextNear_++ % lanes_.size()];
+  }
+  if (state_.pace.isSaturated() && targetCost_ > kWorthSpilling) {
+    const uint64_t enough = std::max<uint64_t>(kSpilledWork / targetCost_, 2);
+    if (Lane* lane = farLaneWithRoom(enough, false)) return *lane;
+  }
+  if (Lane* lane = clearNearLane()) return *lane;
+  if (Lane* lane = farLaneWithRoom(UINT64_MAX, true)) return *lane;
+  const auto cost = [](const Lane* lane) {
+    return std::pair(!lane->inlet().isReachable(), lane->queued().tuples);
+  };
+  Lane* best = near_.empty() ? far_.front() : near_.front();
+  for (const auto* lanes : {&near_, &far_}) {
+    for (Lane* lane : *lanes) best = cost(lane) < cost(best) ? lane : best;
+  }
+  return *best;
+}
+
+Lane* Route::clearNearLane() {
+  for (size_t tried = 0; tried < near_.size(); ++tried) {
+    if (Lane* lane = nextInTurn(near_, nextNear_); lane->isClear()) return lane;
+  }
+  return nullptr;
+}
+
+// The less loaded of the next two that have room, which balances nearly as well as trying them all.
+Lane* Route::farLaneWithRoom(uint64_t mostUnderWay, bool evenIfBusy) {
+  Lane* first = nullptr;
+  for (size_t tried = 0; tried < far_.size(); ++tried) {
+    Lane* lane = nextInTurn(far_, nextFar_);
+    if (!lane->isClear() || lane->backlog() >= mostUnderWay) continue;
+    if (!evenIfBusy && lane->inlet().isBusy()) continue;
+    if (first != nullptr) return lane->backlog() < first->backlog() ? lane : first;
+    if (lane->backlog() == 0) return lane;
+    first = lane;
+  }
+  return first;
+}
+
+}  // namespace millrace

@@ -1,0 +1,92 @@
+#include "topology/runtime/spout_task.h"
+
+#include <fmt/core.h>
+
+#include "proto/control.pb.h"
+#include "topology/base/log.h"
+
+namespace millrace {
+namespace {
+
+// Reading the clock twice would cost more than all else that is done for a tree. So the first of
+// each burst is timed, and then one in this many.
+constexpr uint32_t kTimedEvery = 64;
+
+}  // namespace
+
+void SpoutTask::setActive(bool active) {
+  if (!instance_ || std::exchange(active_, active) == active) return;
+  abortOnThrow([&] { active ? spout().activate() : spout().deactivate(); });
+}
+
+bool SpoutTask::poll() {
+  bool any = false;
+  timeNext_ = true;
+  abortOnThrow([&] {
+    while (active_ && outputs_.fullLanes == 0 && inFlight_ < maxPending() && spout().nextTuple()) {
+      any = true;
+      state_.trees.reportEnded();
+      if (state_.pace.sliceIsOver()) break;
+    }
+  });
+  if (any) state_.pace.noteSpoutEmit();
+  return any;
+}
+
+void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
+  Tree& tree = state_.trees.begin(*this, id);
+  ++inFlight_;
+  const bool timed = ++untimed_ == kTimedEvery || std::exchange(timeNext_, false);
+  tree.timedWeight = timed ? std::exchange(untimed_, 0) : 0;
+  tree.began = timed ? Clock::now() : state_.loop.now();
+  Lineage lineage{.attempt = nextAttempt_++};
+  const Bytes& sourceId = message.headers().messageId;
+  lineage.stable = !sourceId.empty();
+  lineage.id = lineage.stable ? idOfText(sourceId) : TupleId{incarnation_, lineage.attempt};
+  if (lineage.stable) tree.sourceId = sourceId;
+  send(stream, {message, lineage, &tree}, 0);
+  message.setParsed({});
+  state_.trees.release(tree);
+}
+
+void SpoutTask::treeEnded(Tree& tree) {
+  --inFlight_;
+  if (closed_) return;
+  if (tree.timedWeight > 0) latency_.add(Clock::now() - tree.began, tree.timedWeight);
+  abortOnThrow([&] {
+    if (tree.verdict) {
+      noteFailure(tree);
+      spout().fail(tree.token, *tree.verdict);
+    } else {
+      ++acked_;
+      spout().ack(tree.token);
+    }
+  });
+  tree.sourceId = {};
+}
+
+void SpoutTask::noteFailure(const Tree& tree) {
+  const Failure& cause = tree.verdict->failures.front();
+  ++(cause.timedOut ? timedOut_ : failed_);
+  if (!state_.failures.record(cause, tree.sourceId) || !state_.logsFailures) return;
+  log::warn(fmt::format("{}: a message failed in {}: {} (more like it are only counted)",
+                        definition_.id, cause.component, cause.reason));
+}
+
+void SpoutTask::report(proto::TaskReport& report) const {
+  Task::report(report);
+  report.set_received(counts_.received);
+  report.set_accepted(counts_.accepted);
+  report.set_dead_lettered(counts_.deadLettered);
+  report.set_given_back(counts_.givenBack);
+  report.set_retried(counts_.retried);
+  report.set_pending(counts_.pending());
+  report.set_finished(isFinished());
+  TimePoint oldest = state_.loop.now();
+  for (const Tree& tree : state_.trees.all()) {
+    if (tree.open > 0 && tree.owner == this) oldest = std::min(oldest, tree.began);
+  }
+  report.set_oldest_pending_seconds(toSeconds(state_.loop.now() - oldest));
+}
+
+}  // namespace millrace

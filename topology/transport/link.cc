@@ -1,0 +1,87 @@
+#include "topology/transport/link.h"
+
+#include <fmt/core.h>
+
+#include "topology/base/log.h"
+
+namespace millrace {
+namespace {
+
+// The wall clock, since it must exceed the number of the process that this one replaces.
+uint64_t firstSessionNumber() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
+
+}  // namespace
+
+Link::Link(LoopState& state, Network& network, LoopId peer, uint64_t plan, FindInlet findInlet)
+    : state_(state),
+      network_(network),
+      peer_(peer),
+      plan_(plan),
+      session_(firstSessionNumber(), state.loop.now()),
+      outbound_(state, frame_, [this] { send(); }),
+      inbound_(state, frame_, std::move(findInlet)) {}
+
+void Link::receive(const proto::Frame& frame, Bytes blob) {
+  const auto [broke, carriesContent] =
+      session_.read({frame.session(), frame.peer_session(), frame.sequence()}, state_.loop.now());
+  if (broke != Session::Break::kNone) {
+    lose(broke == Session::Break::kFrameLost ? "a frame was lost" : "it started over");
+  }
+  outbound_.setReachable(session_.isUp());
+  if (!carriesContent) return;
+  if (!outbound_.readAnswers(frame) || !inbound_.readTuples(frame, std::move(blob))) {
+    giveUp("it sent a frame that makes no sense");
+  }
+}
+
+TimePoint Link::flush() {
+  inbound_.addCredit();
+  const bool hasContent = outbound_.hasTuples() || frame_.acked_ticket_size() > 0 ||
+                          frame_.failed_ticket_size() > 0 || frame_.credit_edge_size() > 0;
+  if (hasContent || session_.nextDue() <= state_.loop.now()) send();
+  return session_.nextDue();
+}
+
+void Link::checkSilence() {
+  const Duration timeout = state_.topology.config.peerTimeout;
+  if (!session_.isSilent(state_.loop.now(), timeout)) return;
+  giveUp(fmt::format("it has been silent for {:g} s", toSeconds(timeout)));
+}
+
+void Link::send() {
+  const Stamp stamp = session_.next(state_.loop.now());
+  frame_.set_wire_version(kWireVersion);
+  frame_.set_plan(plan_);
+  frame_.set_from_loop(state_.self);
+  frame_.set_session(stamp.session);
+  frame_.set_peer_session(stamp.peerSession);
+  frame_.set_sequence(stamp.sequence);
+  frame_.set_busy(state_.pace.isBusy());
+  frame_.SerializeToString(&encoded_);
+  frame_.Clear();
+  const bool sent = network_.send(peer_, encoded_, outbound_.takeBlob());
+  if (sent || !session_.isUp()) return;
+  // The peer's first frame can arrive before our own connection to it has been made.
+  stamp.sequence == 1 ? giveUp({}) : giveUp("its connection closed");
+}
+
+void Link::giveUp(std::string_view why) {
+  session_.renew(state_.loop.now());
+  lose(why);
+}
+
+void Link::lose(std::string_view why) {
+  const std::string peer = fmt::format("worker {}", state_.layout.workerOf(peer_));
+  const std::string reason = fmt::format("lost {}: {}", peer, why.empty() ? "not connected" : why);
+  frame_.Clear();
+  inbound_.forgetAll();
+  const size_t lost = outbound_.loseAll({.outcome = why.empty() ? Outcome::kReplay : Outcome::kLost,
+                                         .reason = reason,
+                                         .component = peer,
+                                         .host = state_.host});
+  if (lost > 0 && !why.empty()) log::warn(reason + "; what was sent to it will be replayed");
+}
+
+}  // namespace millrace
