@@ -46,7 +46,8 @@ BoltHarness::BoltHarness(const std::string& definition, std::vector<std::string>
   FeedResult& result = state_->result;
   Trial::Options options{.fileRoots = std::move(fileRoots)};
   options.output = [&result](const Trial::Output& output) {
-    result.outputs.push_back({std::string(output.to.empty() ? output.stream : output.to), output.message});
+    result.outputs.push_back(
+        {std::string(output.to.empty() ? output.stream : output.to), output.message});
   };
   options.explain = [&result](std::string line) { result.explanation.push_back(std::move(line)); };
   Problems problems;

@@ -20,10 +20,20 @@
 namespace millrace {
 namespace {
 
-// The last two are what `try` adds to its output, which can then be fed back in.
-enum class Part : uint8_t { kType, kHeaders, kProperties, kBody, kBase64, kStream, kError };
-constexpr std::array<std::string_view, 7> kParts{"type",        "headers", "properties", "body",
-                                                 "body_base64", "stream",  "error"};
+// The last four are what `try` adds to its output, which can then be fed back in.
+enum class Part : uint8_t {
+  kType,
+  kHeaders,
+  kProperties,
+  kBody,
+  kBase64,
+  kStream,
+  kError,
+  kFrom,
+  kTo
+};
+constexpr std::array<std::string_view, 9> kParts{
+    "type", "headers", "properties", "body", "body_base64", "stream", "error", "from", "to"};
 
 template <size_t Count>
 Result<size_t> choose(std::string_view given, const std::array<std::string_view, Count>& names) {

@@ -75,10 +75,12 @@ void addReport(proto::Report& total, const proto::Report& report) {
       [](const auto& task) { return std::tuple(task.component(), task.task(), task.worker()); },
       addTask);
   auto& failures = *total.mutable_failures();
-  mergeBy(failures, report.failures(), [](const auto& group) { return group.cause(); }, addFailures);
-  std::sort(failures.pointer_begin(), failures.pointer_end(), [](const auto* left, const auto* right) {
-    return left->unix_milliseconds() > right->unix_milliseconds();
-  });
+  mergeBy(
+      failures, report.failures(), [](const auto& group) { return group.cause(); }, addFailures);
+  std::sort(failures.pointer_begin(), failures.pointer_end(),
+            [](const auto* left, const auto* right) {
+              return left->unix_milliseconds() > right->unix_milliseconds();
+            });
   while (failures.size() > static_cast<int>(FailureLog::kMostCauses)) failures.RemoveLast();
 }
 

@@ -171,8 +171,8 @@ uint32_t BoltTask::directTaskCount(StreamId stream) const {
 
 void BoltTask::settle(const Tuple& input, const Status& status) {
   const HeldSlot* slot = TupleAccess::slot(input);
-  const bool counts = !std::exchange(TupleAccess::answered(input), true) &&
-                      (slot == nullptr || !slot->isStandIn);
+  const bool counts =
+      !std::exchange(TupleAccess::answered(input), true) && (slot == nullptr || !slot->isStandIn);
   Tree* tree = TupleAccess::tree(input);
   if (counts) ++(tree == nullptr ? late_ : status.isOk() ? acked_ : failed_);
   if (!status.isOk() && tree != nullptr) fail(*tree, input.lineage(), status.failure());

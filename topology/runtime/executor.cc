@@ -10,9 +10,12 @@
 namespace millrace {
 
 Executor::Executor(const Topology& topology, Layout layout, EventLoop& loop, Setup setup)
-    : state_{topology,           loop,
-             std::move(layout),  setup.self,
-             std::move(setup.host), std::move(setup.explain),
+    : state_{topology,
+             loop,
+             std::move(layout),
+             setup.self,
+             std::move(setup.host),
+             std::move(setup.explain),
              setup.logsFailures},
       outputs_(topology.components.size()),
       sweepTimer_(loop.timer([this] { sweep(); })) {

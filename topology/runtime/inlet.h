@@ -21,7 +21,7 @@ class Inlet {
   uint32_t underWay() const { return underWay_; }
   bool isReachable() const { return (obstacles_ & kUnreachable) == 0; }
   // Its loop has no time to spare.
-  virtual bool isBusy() const { return false; }
+  virtual bool isOverworked() const { return false; }
 
  protected:
   enum Obstacle : uint32_t {

@@ -18,7 +18,8 @@ struct Load {
 class Lane {
  public:
   // While it is full it adds one to `fullLanes`. A `capacity` of 0 is the default.
-  Lane(LoopState& state, Inlet& inlet, const Origin& origin, uint32_t capacity, uint32_t& fullLanes);
+  Lane(LoopState& state, Inlet& inlet, const Origin& origin, uint32_t capacity,
+       uint32_t& fullLanes);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
 

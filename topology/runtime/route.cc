@@ -26,7 +26,8 @@ Lane* nextInTurn(const std::vector<Lane*>& lanes, size_t& turn) {
 
 }  // namespace
 
-// Lamping and Veach's jump consistent hash: follow the key from bucket to bucket as the count grows.
+// Lamping and Veach's jump consistent hash: follow the key from bucket to bucket as the count
+// grows.
 uint32_t bucketOf(uint64_t keyHash, uint32_t buckets) {
   uint64_t bucket = 0;
   while (true) {
@@ -60,7 +61,10 @@ void Route::sortByDistance(const Edge& edge) {
   for (uint32_t task = 0; task < lanes_.size(); ++task) {
     const LoopId loop = layout.loopOf(edge.to, task);
     const bool sameWorker = layout.workerOf(loop) == layout.workerOf(state_.self);
-    (loop == state_.self ? near_ : sameWorker ? far_ : inOtherWorkers).push_back(lanes_[task].get());
+    (loop == state_.self ? near_
+     : sameWorker        ? far_
+                         : inOtherWorkers)
+        .push_back(lanes_[task].get());
   }
   if (type_ != GroupingType::kLocalOrShuffle || inOtherWorkers.size() == lanes_.size()) {
     far_.insert(far_.end(), inOtherWorkers.begin(), inOtherWorkers.end());
@@ -91,7 +95,8 @@ void Route::choose(Passing& tuple, TupleId parent, uint64_t ordinal) {
 
 uint64_t Route::keyOf(const Message& message) {
   uint64_t key = 0;
-  for (const Field& field : fields_) key = hashText(field.text(message, scratch_).value_or(""), key);
+  for (const Field& field : fields_)
+    key = hashText(field.text(message, scratch_).value_or(""), key);
   return key;
 }
 
@@ -136,7 +141,7 @@ Lane* Route::farLaneWithRoom(uint64_t mostUnderWay, bool evenIfBusy) {
   for (size_t tried = 0; tried < far_.size(); ++tried) {
     Lane* lane = nextInTurn(far_, nextFar_);
     if (!lane->isClear() || lane->backlog() >= mostUnderWay) continue;
-    if (!evenIfBusy && lane->inlet().isBusy()) continue;
+    if (!evenIfBusy && lane->inlet().isOverworked()) continue;
     if (first != nullptr) return lane->backlog() < first->backlog() ? lane : first;
     if (lane->backlog() == 0) return lane;
     first = lane;

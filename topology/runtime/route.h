@@ -12,7 +12,8 @@ namespace millrace {
 // Which of `buckets` a key belongs to. Adding a bucket moves keys only into the new one.
 uint32_t bucketOf(uint64_t keyHash, uint32_t buckets);
 
-// One edge as seen from one loop: a lane to each of the bolt's tasks, and the grouping that chooses.
+// One edge as seen from one loop: a lane to each of the bolt's tasks, and the grouping that
+// chooses.
 class Route {
  public:
   // `inlets` has one for each task. `targetCost` follows what the bolt takes on this loop for one

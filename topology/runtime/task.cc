@@ -44,10 +44,10 @@ bool Task::sendsAnyway(size_t stream, const Passing& tuple) {
   if (output.isDiscarded) ++discarded_;
   if (output.isWired && !output.isDirect) return true;
   std::string reason =
-      output.isDirect
-          ? fmt::format("\"{}\" has the DIRECT grouping, but the tuple named no task", declared.name)
-          : fmt::format("{}{}nothing consumes the stream \"{}\"", declared.meaning,
-                        declared.meaning.empty() ? "" : ", and ", declared.name);
+      output.isDirect ? fmt::format("\"{}\" has the DIRECT grouping, but the tuple named no task",
+                                    declared.name)
+                      : fmt::format("{}{}nothing consumes the stream \"{}\"", declared.meaning,
+                                    declared.meaning.empty() ? "" : ", and ", declared.name);
   fail(*tuple.tree, tuple.lineage, {Outcome::kRejected, std::move(reason)});
   return false;
 }
@@ -87,7 +87,8 @@ void Task::report(proto::TaskReport& report) const {
     count.set_event(key.second);
     count.set_count(value);
   }
-  report.mutable_latency()->mutable_buckets()->Add(latency_.buckets.begin(), latency_.buckets.end());
+  report.mutable_latency()->mutable_buckets()->Add(latency_.buckets.begin(),
+                                                   latency_.buckets.end());
   report.mutable_latency()->set_seconds(toSeconds(latency_.total));
   const Duration ongoing = isHeldBack() ? state_.loop.now() - heldBackSince_ : Duration{};
   report.set_held_back_seconds(toSeconds(heldBackFor_ + ongoing));

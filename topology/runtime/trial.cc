@@ -20,7 +20,8 @@ struct Bench {
 class SampleSpout final : public Spout {
  public:
   // `real` is the spout that it stands in for, which is never opened, or null.
-  SampleSpout(Bench& bench, std::unique_ptr<Component> real) : bench_(bench), real_(std::move(real)) {}
+  SampleSpout(Bench& bench, std::unique_ptr<Component> real)
+      : bench_(bench), real_(std::move(real)) {}
 
   void open(SpoutCollector& collector) override { collector_ = &collector; }
 
@@ -115,13 +116,14 @@ class TrialRun final : public Trial {
       replace(component, [this, real = component] {
         Declaration declared;
         Problems known;
-        return std::make_unique<SampleSpout>(bench_,
-                                             real.factory ? real.instantiate(declared, known) : nullptr);
+        return std::make_unique<SampleSpout>(
+            bench_, real.factory ? real.instantiate(declared, known) : nullptr);
       });
     } else if (component.kind == ComponentKind::kSpout) {
       replace(component, [] { return std::make_unique<SilentSpout>(); });
     } else if (component.declaration.sink) {
-      replace(component, [this, id = component.id] { return std::make_unique<OutputBolt>(bench_, id); });
+      replace(component,
+              [this, id = component.id] { return std::make_unique<OutputBolt>(bench_, id); });
     }
   }
 
@@ -133,7 +135,12 @@ class TrialRun final : public Trial {
 
   void catchDiscarded() {
     for (Edge& edge : topology_.edges) {
-      if (edge.to == Edge::kDiscard) edge = {edge.from, static_cast<uint32_t>(topology_.components.size()), edge.stream, {}, edge.origin};
+      if (edge.to == Edge::kDiscard)
+        edge = {edge.from,
+                static_cast<uint32_t>(topology_.components.size()),
+                edge.stream,
+                {},
+                edge.origin};
     }
     const std::string id(kDiscardName);
     topology_.components.push_back(

@@ -22,9 +22,10 @@ std::string hostName() {
 class LoopRunner {
  public:
   explicit LoopRunner(FileDescriptor socket)
-      : channel_(*loop_, std::move(socket),
-                 {[this](const std::string& message) { asked_ = command_.ParseFromString(message); },
-                  [this] { dismissed_ = true; }}) {}
+      : channel_(
+            *loop_, std::move(socket),
+            {[this](const std::string& message) { asked_ = command_.ParseFromString(message); },
+             [this] { dismissed_ = true; }}) {}
 
   void run(const Topology& topology, const Layout& layout, LoopId self, ZmqHub* hub) {
     try {
@@ -54,8 +55,9 @@ class LoopRunner {
       // Only after a turn is it known whether the tasks have more to do.
       executor.turn();
     }
-    const bool complete = obeyed_ == proto::CLOSING ? !executor.isBusy()
-                                                    : obeyed_ == proto::DRAINING && executor.isDrained();
+    const bool complete = obeyed_ == proto::CLOSING
+                              ? !executor.isBusy()
+                              : obeyed_ == proto::DRAINING && executor.isDrained();
     const News news{complete, executor.finishedSpouts(), !executor.abortReason().empty()};
     if (std::exchange(news_, news) == news && !asked_) return;
     if (asked_ && obeyed_ != command_.phase()) return;

@@ -77,8 +77,9 @@ std::vector<HeldSlot*> HeldTuples::stalledSince(TimePoint deadline) const {
   for (const HeldSlot* slot = oldest_; slot != nullptr; slot = slot->newer) {
     if (slot->touched > deadline) moving.insert(slot->tuple.lineage().attempt);
   }
-  std::erase_if(stalled,
-                [&](const HeldSlot* slot) { return moving.contains(slot->tuple.lineage().attempt); });
+  std::erase_if(stalled, [&](const HeldSlot* slot) {
+    return moving.contains(slot->tuple.lineage().attempt);
+  });
   return stalled;
 }
 

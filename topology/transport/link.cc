@@ -62,9 +62,7 @@ void Link::send() {
   frame_.SerializeToString(&encoded_);
   frame_.Clear();
   const bool sent = network_.send(peer_, encoded_, outbound_.takeBlob());
-  if (sent || !session_.isUp()) return;
-  // The peer's first frame can arrive before our own connection to it has been made.
-  stamp.sequence == 1 ? giveUp({}) : giveUp("its connection closed");
+  if (!sent && session_.isUp()) giveUp("its connection closed");
 }
 
 void Link::giveUp(std::string_view why) {
@@ -74,14 +72,12 @@ void Link::giveUp(std::string_view why) {
 
 void Link::lose(std::string_view why) {
   const std::string peer = fmt::format("worker {}", state_.layout.workerOf(peer_));
-  const std::string reason = fmt::format("lost {}: {}", peer, why.empty() ? "not connected" : why);
+  const std::string reason = fmt::format("lost {}: {}", peer, why);
   frame_.Clear();
   inbound_.forgetAll();
-  const size_t lost = outbound_.loseAll({.outcome = why.empty() ? Outcome::kReplay : Outcome::kLost,
-                                         .reason = reason,
-                                         .component = peer,
-                                         .host = state_.host});
-  if (lost > 0 && !why.empty()) log::warn(reason + "; what was sent to it will be replayed");
+  const size_t lost = outbound_.loseAll(
+      {.outcome = Outcome::kLost, .reason = reason, .component = peer, .host = state_.host});
+  if (lost > 0) log::warn(reason + "; what was sent to it will be replayed");
 }
 
 }  // namespace millrace

@@ -46,7 +46,8 @@ void Mesh::read(Packet packet) {
     return refuse("it is not a Millrace worker");
   }
   if (incoming_.wire_version() != kWireVersion) {
-    return refuse(fmt::format("its wire version is not {}; run one release everywhere", kWireVersion));
+    return refuse(
+        fmt::format("its wire version is not {}; run one release everywhere", kWireVersion));
   }
   const LoopId peer = incoming_.from_loop();
   if (incoming_.plan() != plan_ || peer >= state_.layout.loops() || peer == state_.self) {

@@ -13,8 +13,9 @@ constexpr Load kFullFrame{1024, 192 << 10};
 Verdict verdictOf(const proto::FailedTicket& failed) {
   Verdict verdict;
   for (const proto::Failure& failure : failed.failures()) {
-    const uint32_t outcome = std::clamp(failure.outcome(), static_cast<uint32_t>(Outcome::kRejected),
-                                        static_cast<uint32_t>(Outcome::kFailed));
+    const uint32_t outcome =
+        std::clamp(failure.outcome(), static_cast<uint32_t>(Outcome::kRejected),
+                   static_cast<uint32_t>(Outcome::kFailed));
     verdict.add({static_cast<Outcome>(outcome), failure.reason(), failure.rule(),
                  failure.component(), failure.host(), failure.item(), failure.timed_out()});
   }

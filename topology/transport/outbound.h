@@ -30,7 +30,7 @@ class Outbound {
    public:
     RemoteTask(Outbound& outbound, Port port) : outbound_(outbound), port_(port) {}
     void take(const Passing& tuple, const Origin& origin) override;
-    bool isBusy() const override { return outbound_.peerIsBusy_; }
+    bool isOverworked() const override { return outbound_.peerIsBusy_; }
     bool credit(const Load& taken);
     void reset(bool reachable);
 

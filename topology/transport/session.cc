@@ -35,7 +35,8 @@ TimePoint Session::nextDue() const {
   if (owesReply_) return {};
   // A peer that has just gone, or is just starting, is likely to be there in a moment.
   constexpr Duration kSoonest = std::chrono::milliseconds(5);
-  return sentAt_ + (up_ ? kHeartbeat : std::clamp((sentAt_ - changedAt_) / 4, kSoonest, kHeartbeat));
+  return sentAt_ +
+         (up_ ? kHeartbeat : std::clamp((sentAt_ - changedAt_) / 4, kSoonest, kHeartbeat));
 }
 
 void Session::renew(TimePoint now) {

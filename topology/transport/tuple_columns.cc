@@ -104,7 +104,8 @@ Message ColumnReader::next(int run, Lineage& lineage) {
   }
   if ((flags & kNewProperties) != 0) {
     const uint32_t size = frame_.block_size(block_++);
-    properties_ = size > 0 ? MessageParts::propertiesFrom(take(size)) : MessageParts::PropertyPart();
+    properties_ =
+        size > 0 ? MessageParts::propertiesFrom(take(size)) : MessageParts::PropertyPart();
   }
   return MessageParts::assemble(headers_, properties_, take(frame_.body_size(tuple)),
                                 static_cast<uint8_t>(flags));
