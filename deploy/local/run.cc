@@ -101,7 +101,8 @@ class Supervisor {
   }
 
   bool isIdleLongEnough(const Survey& survey) {
-    const bool active = std::exchange(received_, survey.received) != survey.received || !survey.quiet;
+    const bool active =
+        std::exchange(received_, survey.received) != survey.received || !survey.quiet;
     if (active || !idleSince_) idleSince_ = loop_->now();
     // What came in since the last poll is not yet known.
     return options_.untilIdle && loop_->now() - *idleSince_ >= *options_.untilIdle + kPollInterval;
@@ -114,8 +115,9 @@ class Supervisor {
     command_.set_phase(draining ? proto::DRAINING : proto::CLOSING);
     // The component that aborted may never answer what it holds.
     const Duration drainLimit =
-        abortReason_.empty() ? topology_.config.drainTimeout
-                             : std::min<Duration>(topology_.config.drainTimeout, std::chrono::seconds(1));
+        abortReason_.empty()
+            ? topology_.config.drainTimeout
+            : std::min<Duration>(topology_.config.drainTimeout, std::chrono::seconds(1));
     phaseDeadline_ = loop_->now() + (draining ? drainLimit : kLongestClose);
     for (SupervisedWorker& worker : workers_) worker.tell(true);
   }

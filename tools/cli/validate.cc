@@ -11,7 +11,8 @@ namespace {
 class Validate final : public Verb {
  public:
   void describe(Arguments& arguments) override {
-    arguments.required("FILE", &file_, "A topology, one bolt in YAML, or a QBroker or Aspire file.");
+    arguments.required("FILE", &file_,
+                       "A topology, one bolt in YAML, or a QBroker or Aspire file.");
     arguments.optional("--bolt", &only_, "The component to check, in a file that has several.");
   }
 
@@ -23,7 +24,8 @@ class Validate final : public Verb {
     const bool valid = trial && connect(std::move(trial->draft), problems);
     printProblems(problems);
     if (!valid) return ExitStatus::kWrongCall;
-    fmt::print("{} is a valid {}\n", printable(file_), trial->isWholeTopology ? "topology" : "bolt");
+    fmt::print("{} is a valid {}\n", printable(file_),
+               trial->isWholeTopology ? "topology" : "bolt");
     return ExitStatus::kSuccess;
   }
 

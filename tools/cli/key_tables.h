@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "topology/api/registry.h"
+
+// The docs of config keys, made from what each component declares.
+namespace millrace {
+
+// A Markdown table of the type's keys, and one for each section beneath them.
+std::string keyTables(const ComponentType& type);
+
+// The page with fresh tables between each `<!-- keys: bolt select -->` and `<!-- end keys -->`.
+// Besides spouts and bolts, a marker may name `topology` or `entry`.
+Result<std::string> withKeyTables(std::string_view page);
+
+}  // namespace millrace
