@@ -15,6 +15,8 @@ void Selection::clear() {
   written_ = 0;
   source_ = {};
   shared_ = {};
+  parse_ = {};
+  part_ = {};
 }
 
 Result<> Selection::checkSize() const {

@@ -3,10 +3,29 @@
 #include <string>
 #include <vector>
 
-#include "topology/base/bytes.h"
-#include "topology/base/result.h"
+#include "topology/message/message.h"
 
 namespace millrace {
+
+// An item's place in the parse of the document that it came from, which serves as its own parse.
+struct ParsedPart final : Shared {
+  ParsedPart(Ref<Shared> parse, Bytes text) : whole(std::move(parse)), source(std::move(text)) {}
+
+  // Null unless the message is an item of a document whose parse is a `Parsed`.
+  template <class Parsed>
+  static const Parsed* wholeOf(const Message& message, uint32_t& node) {
+    const ParsedPart* part = message.parsed<ParsedPart>();
+    const Shared* parse = part ? part->whole.get() : nullptr;
+    if (!parse || typeid(*parse) != typeid(Parsed)) return nullptr;
+    node = part->node;
+    return static_cast<const Parsed*>(parse);
+  }
+
+  Ref<Shared> whole;
+  // What `whole` points into.
+  Bytes source;
+  uint32_t node = 0;
+};
 
 // The texts selected from one source, in order. Those that stand in the source as they are stay
 // slices of it; the rest share one new buffer. Keep one and reuse it: it then allocates only that.
@@ -20,18 +39,22 @@ class Selection {
   void clear();
 
   // `part` lies within the source.
-  void addSlice(std::string_view part) { texts_.push_back({part.data(), 0, part.size()}); }
+  void addSlice(std::string_view part) { texts_.push_back({part.data(), part.size()}); }
 
   // Append a text to `buffer()`, then call `addWritten`.
   std::string& buffer() { return buffer_; }
   void addWritten() {
-    texts_.push_back({nullptr, written_, buffer_.size() - written_});
+    texts_.push_back({nullptr, buffer_.size() - written_, static_cast<uint32_t>(written_)});
     written_ = buffer_.size();
   }
   void addCopy(std::string_view text) {
     buffer_ += text;
     addWritten();
   }
+  // Says that the last text is a document in itself, which stands at `node` in the source's parse.
+  void placeLast(uint32_t node) { texts_.back().node = node; }
+  void setParse(Ref<Shared> parse) { parse_ = std::move(parse); }
+
   // Whoever adds texts stops once this is true, and returns `checkSize()`.
   bool isTooLarge() const { return written_ > kMostWrittenBytes || texts_.size() > kMostTexts; }
   Result<> checkSize() const;
@@ -44,17 +67,26 @@ class Selection {
 
   // Call once all are added. Until then a Selection may be filled on any thread.
   void share(const Bytes& source);
-  Bytes bytes(size_t index) const {
+  // Makes a text the body of `item`.
+  void fill(Message& item, size_t index, BodyType type) {
     const Text& text = texts_[index];
-    return text.slice ? source_.slice({text.slice, text.size})
-                      : shared_.slice({shared_.data() + text.offset, text.size});
+    item.setBody(text.slice ? source_.slice({text.slice, text.size})
+                            : shared_.slice({shared_.data() + text.offset, text.size}),
+                 type);
+    if (text.node == kNoNode) return;
+    if (!part_ || part_->isShared()) part_ = makeRef<ParsedPart>(parse_, source_);
+    part_->node = text.node;
+    item.setParsed(part_);
   }
 
  private:
+  static constexpr uint32_t kNoNode = UINT32_MAX;
+
   struct Text {
     const char* slice;
-    size_t offset;
     size_t size;
+    uint32_t offset = 0;
+    uint32_t node = kNoNode;
   };
 
   std::vector<Text> texts_;
@@ -62,6 +94,8 @@ class Selection {
   size_t written_ = 0;
   Bytes source_;
   Bytes shared_;
+  Ref<Shared> parse_;
+  Ref<ParsedPart> part_;
 };
 
 }  // namespace millrace

@@ -80,7 +80,7 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
   bool emit(const Tuple& anchor) {
     const BodyType type = rule_->selector->itemType();
     for (const size_t size = items_.size(); next_ < size;) {
-      item_.setBody(items_.bytes(next_++), type);
+      items_.fill(item_, next_++, type);
       const uint32_t ordinal = emitted_++;
       if (rule_->display) {
         rule_->display.log(fmt::format("{} item {}", node().heading(*rule_), emitted_), item_);

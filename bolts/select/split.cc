@@ -4,7 +4,6 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "formats/document_body.h"
 #include "topology/base/text.h"
@@ -13,14 +12,6 @@ namespace millrace {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-size_t locate(std::string_view text, std::string_view delimiter, size_t from) {
-  if (delimiter.size() == 1) return text.find(delimiter[0], from);
-  if (from >= text.size()) return kNowhere;
-  const void* found =
-      memmem(text.data() + from, text.size() - from, delimiter.data(), delimiter.size());
-  return found ? static_cast<const char*>(found) - text.data() : kNowhere;
-}
 
 // How much of the end of `text` could be the beginning of a delimiter.
 size_t partOf(std::string_view delimiter, std::string_view text) {
@@ -72,8 +63,12 @@ class Cutter {
   }
 
  private:
+  size_t endIn(std::string_view text) const {
+    return end_.size() == 1 ? text.find(end_[0]) : text.find(end_);
+  }
+
   std::string_view cutAtEnds(std::string_view text, bool last) {
-    for (size_t at = 0; !end_.empty() && !stopped_ && (at = locate(text, end_, 0)) != kNowhere;) {
+    for (size_t at = 0; !end_.empty() && !stopped_ && (at = endIn(text)) != kNowhere;) {
       add(text.substr(0, at + end_.size()), options_.offTail);
       text.remove_prefix(at + end_.size());
     }
@@ -83,14 +78,15 @@ class Cutter {
 
   std::string_view cutFrames(std::string_view text, bool last) {
     while (!stopped_) {
-      const size_t start = locate(text, start_, 0);
+      const size_t start = text.find(start_);
       if (start == kNowhere) return text.substr(text.size() - partOf(start_, text));
       text.remove_prefix(start);
-      const size_t found = locate(text, end_.empty() ? start_ : end_, start_.size());
+      const size_t found = text.find(end_.empty() ? start_ : end_, start_.size());
       size_t content = found != kNowhere ? found : text.size() - (last ? 0 : partOf(end_, text));
       // A second start begins the frame again.
-      for (size_t again = 0; !end_.empty() && (again = locate(text.substr(0, content), start_,
-                                                              start_.size())) != kNowhere;) {
+      for (size_t again = 0;
+           !end_.empty() &&
+           (again = text.substr(0, content).find(start_, start_.size())) != kNowhere;) {
         text.remove_prefix(again);
         content -= again;
       }

@@ -76,9 +76,9 @@ class DialectQuery final : public JsonQuery {
     }
   }
 
-  Result<> find(const Document& document, const Message& variables,
+  Result<> find(const Document& document, const Node& root, const Message& variables,
                 std::vector<const Node*>& found) override {
-    const Node* node = document.root();
+    const Node* node = &root;
     if (!node->isContainer()) return Error{"the JSON is neither an object nor an array"};
     for (const Step& step : steps_) {
       if (!node->isContainer()) return {};

@@ -143,8 +143,9 @@ const Node* Document::member(const Node& object, std::string_view wanted) const 
 
 void Document::addItem(const Node& node, Selection& out) const {
   const std::string_view spelled = source_.substr(node.begin, node.size);
-  if (node.type != Type::kString || spelled == text(node)) return out.addSlice(spelled);
-  out.addCopy(text(node));
+  if (node.type == Type::kString && spelled != text(node)) return out.addCopy(text(node));
+  out.addSlice(spelled);
+  if (node.isContainer()) out.placeLast(&node - root());
 }
 
 const Node* Node::element(int64_t index) const {

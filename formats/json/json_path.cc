@@ -12,11 +12,13 @@ using json::Type;
 using Nodes = std::vector<const Node*>;
 
 // Valid until this thread's next call.
-Result<const Nodes*> find(JsonQuery& query, const Document& document, const Message& variables) {
+Result<const Nodes*> find(JsonQuery& query, const Document& document, uint32_t root,
+                          const Message& variables) {
   static thread_local Nodes found;
   found.clear();
   if (!document.root()) return &found;
-  if (const auto done = query.find(document, variables, found); !done) return done.error();
+  if (const auto done = query.find(document, document.root()[root], variables, found); !done)
+    return done.error();
   return &found;
 }
 
@@ -50,25 +52,31 @@ Result<std::optional<std::string_view>> JsonPath::value(const Message& message,
                                                         const Message& variables,
                                                         std::string& scratch) const {
   using Text = std::optional<std::string_view>;
-  const auto document = Document::of(message);
-  if (!document) return document.error();
-  if (!(*document)->root()) return Error{"malformed JSON at line 1, column 1: The body is empty."};
-  const auto found = find(*query_, **document, variables);
+  uint32_t root = 0;
+  const Document* document = ParsedPart::wholeOf<Document>(message, root);
+  if (!document) {
+    const auto parsed = Document::of(message);
+    if (!parsed) return parsed.error();
+    document = *parsed;
+  }
+  if (!document->root()) return Error{"malformed JSON at line 1, column 1: The body is empty."};
+  const auto found = find(*query_, *document, root, variables);
   if (!found) return found.error();
   if ((*found)->empty()) return Text();
   const Node& node = *(*found)->front();
   if (node.type == Type::kNull) return Text("");
-  if (node.type != Type::kString) return Text((*document)->text(node));
+  if (node.type != Type::kString) return Text(document->text(node));
   // A decoded string lies in the parse, which the message may drop before the caller is done.
-  scratch = (*document)->text(node);
+  scratch = document->text(node);
   return Text(scratch);
 }
 
 Result<> JsonPath::select(const Message& document, const Message& variables, Selection& out) const {
   const auto parsed = Document::of(document);
   if (!parsed) return parsed.error();
-  const auto found = find(*query_, **parsed, variables);
+  const auto found = find(*query_, **parsed, 0, variables);
   if (!found) return found.error();
+  out.setParse(Ref<Document>(document.parsed<Document>()));
   for (const Node* node : **found) {
     if (isStandard(text_)) {
       (*parsed)->addItem(*node, out);

@@ -12,9 +12,9 @@ class JsonQuery {
  public:
   virtual ~JsonQuery() = default;
 
-  // Appends the values that the path leads to, from a document that is not blank.
-  virtual Result<> find(const json::Document& document, const Message& variables,
-                        std::vector<const json::Node*>& found) = 0;
+  // Appends the values that the path leads to, when `root` is the whole document.
+  virtual Result<> find(const json::Document& document, const json::Node& root,
+                        const Message& variables, std::vector<const json::Node*>& found) = 0;
 };
 
 namespace json {

@@ -21,8 +21,8 @@ constexpr size_t kMostNodes = 20'000'000;
 
 class Evaluation {
  public:
-  Evaluation(const Document& document, const Message& variables, uint64_t run)
-      : document_(document), variables_(variables), run_(run) {}
+  Evaluation(const Document& document, const Node& root, const Message& variables, uint64_t run)
+      : document_(document), root_(root), variables_(variables), run_(run) {}
 
   // Appends what the segments lead to from `node`.
   void follow(std::span<Segment> segments, const Node& node, Nodes& found) {
@@ -97,7 +97,7 @@ class Evaluation {
   const Nodes& nodes(Term& query, const Node& current) {
     if (!query.path.fromRoot || isStale(query)) {
       query.nodes.clear();
-      follow(query.path.segments, query.path.fromRoot ? *document_.root() : current, query.nodes);
+      follow(query.path.segments, query.path.fromRoot ? root_ : current, query.nodes);
     }
     return query.nodes;
   }
@@ -158,6 +158,7 @@ class Evaluation {
   }
 
   const Document& document_;
+  const Node& root_;
   const Message& variables_;
   uint64_t run_;
 };
@@ -166,9 +167,10 @@ class StandardQuery final : public JsonQuery {
  public:
   explicit StandardQuery(Path path) : path_(std::move(path)) {}
 
-  Result<> find(const Document& document, const Message& variables, Nodes& found) override {
+  Result<> find(const Document& document, const Node& root, const Message& variables,
+                Nodes& found) override {
     try {
-      Evaluation(document, variables, ++runs_).follow(path_.segments, *document.root(), found);
+      Evaluation(document, root, variables, ++runs_).follow(path_.segments, root, found);
       return {};
     } catch (const Error& error) {
       return error;

@@ -128,8 +128,8 @@ void SimplePath::search(const Outline& outline, uint32_t first, uint32_t end, ui
   }
 }
 
-const std::vector<uint32_t>& SimplePath::find(const Outline& outline, const Message& variables,
-                                              size_t most) {
+const std::vector<uint32_t>& SimplePath::find(const Outline& outline, uint32_t root,
+                                              const Message& variables, size_t most) {
   for (size_t i = 0; hasVariables_ && i < steps_.size(); ++i) {
     for (Predicate& predicate : steps_[i].predicates) {
       predicate.value.clear();
@@ -138,7 +138,7 @@ const std::vector<uint32_t>& SimplePath::find(const Outline& outline, const Mess
   }
   found_.clear();
   most_ = most;
-  search(outline, 0, outline.nodes().size(), 1);
+  search(outline, root, outline.nodes()[root].next, 1);
   return found_;
 }
 

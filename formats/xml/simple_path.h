@@ -19,8 +19,16 @@ class SimplePath {
   // before anything can be selected from them.
   size_t recordTokens() const { return recordTokens_; }
 
-  // The positions of at most `most` matching nodes, in document order. Valid until the next call.
-  const std::vector<uint32_t>& find(const Outline& outline, const Message& variables, size_t most);
+  // Whether the first node that it finds depends on the order of an element's attributes.
+  bool seesAttributeOrder() const {
+    return steps_.back().test.kind == Outline::Kind::kAttribute &&
+           steps_.back().test.localName.empty();
+  }
+
+  // The positions of at most `most` matching nodes, in document order, when the element at `root`
+  // is the whole document. Valid until the next call.
+  const std::vector<uint32_t>& find(const Outline& outline, uint32_t root, const Message& variables,
+                                    size_t most);
 
  private:
   class Reader;

@@ -89,9 +89,15 @@ Result<std::optional<std::string_view>> XPath::value(const Message& document,
                                                      const Message& variables,
                                                      std::string& scratch) const {
   using Text = std::optional<std::string_view>;
-  if (const Outline* outline = compiled_->simple ? outlineOf(document) : nullptr) {
-    const auto& found = compiled_->simple->find(*outline, variables, 1);
-    return found.empty() ? Text() : stringValue(*outline, found[0], scratch);
+  if (std::optional<SimplePath>& simple = compiled_->simple) {
+    uint32_t root = 0;
+    // An item has its attributes in order of name, which its source may not.
+    const Outline* outline =
+        simple->seesAttributeOrder() ? nullptr : ParsedPart::wholeOf<Outline>(document, root);
+    if (outline || (outline = outlineOf(document))) {
+      const auto& found = simple->find(*outline, root, variables, 1);
+      return found.empty() ? Text() : stringValue(*outline, found[0], scratch);
+    }
   }
   const auto result = compiled_->evaluate(document, variables);
   if (!result) return result.error();
@@ -102,8 +108,10 @@ Result<std::optional<std::string_view>> XPath::value(const Message& document,
 
 Result<> XPath::select(const Message& document, const Message& variables, Selection& out) const {
   if (const Outline* outline = compiled_->simple ? outlineOf(document) : nullptr) {
-    for (const uint32_t node : compiled_->simple->find(*outline, variables, SIZE_MAX)) {
+    out.setParse(Ref<Outline>(document.parsed<Outline>()));
+    for (const uint32_t node : compiled_->simple->find(*outline, 0, variables, SIZE_MAX)) {
       addItem(*outline, node, out);
+      if (outline->nodes()[node].kind == Outline::Kind::kElement) out.placeLast(node);
       if (out.isTooLarge()) return out.checkSize();
     }
     return {};

@@ -80,6 +80,23 @@ TEST(JsonPath, MatchesVariablesAsText) {
              {"$.b[?search(@.t, '##v##')].t", {}, "."}});
 }
 
+TEST(JsonPath, TakesAnItemForTheWholeDocumentThoughItSharesItsSourcesParse) {
+  const Message source = textWith(kShop);
+  Selection selection;
+  ASSERT_TRUE(JsonPath::parse("b")->select(source, source, selection));
+  selection.share(source.body());
+  std::vector<Message> items(selection.size());
+  for (size_t i = 0; i < items.size(); ++i) selection.fill(items[i], i, BodyType::kText);
+  selection.clear();
+  std::string scratch;
+  for (const std::string_view path : {"t", "$..t", "$[?@ == $.t]"}) {
+    std::string values;
+    for (const Message& item : items) values += **JsonPath::parse(path)->value(item, item, scratch);
+    EXPECT_EQ(values, "xyz") << path;
+  }
+  EXPECT_NE(items[0].parsed<ParsedPart>(), nullptr);
+}
+
 TEST(JsonPath, NamesWhatIsWrong) {
   const struct {
     std::string path;

@@ -151,5 +151,28 @@ TEST(XmlReaders, AgreeOnRandomDocumentsAndPaths) {
   EXPECT_GT(malformed, kDocuments / 10);
 }
 
+TEST(XmlReaders, FindTheSameInAnItemWhetherOrNotItHasItsSourcesParse) {
+  Generator generate(kSeed);
+  int found = 0;
+  const XPath elements = compiled("//*");
+  for (int round = 0; round < kDocuments / 4 && !HasFailure(); ++round) {
+    const Message source = textWith(generate.document());
+    const XPath path = compiled(generate.path());
+    Selection items;
+    if (!elements.select(source, source, items)) continue;
+    items.share(source.body());
+    for (size_t i = 0; i < items.size(); ++i) {
+      Message item;
+      items.fill(item, i, BodyType::kText);
+      const bool shares = item.parsed<ParsedPart>() != nullptr;
+      const std::string value = valueOf(path, item);
+      EXPECT_EQ(value, valueOf(path, Message(item.body())))
+          << path.text() << " in " << item.body().view();
+      found += shares && value.starts_with('=');
+    }
+  }
+  EXPECT_GT(found, kDocuments / 10);
+}
+
 }  // namespace
 }  // namespace millrace::test
