@@ -1,14 +1,21 @@
 #include "formats/xml/simple_path.h"
 
+#include <libxml/xpath.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "formats/xml/outline_writer.h"
+#include "topology/base/text.h"
 
 namespace millrace::xml {
 namespace {
 
 constexpr size_t kMostSteps = 31;
+
+double numberOf(std::string_view text) {
+  return xmlXPathCastStringToNumber(chars(std::string(text)));
+}
 
 }  // namespace
 
@@ -29,6 +36,8 @@ class SimplePath::Reader {
       if (!nodeTest(step.test)) return false;
       if (step.test.kind != Outline::Kind::kElement) break;
       const size_t afterName = at_;
+      step.position = position();
+      path.hasPositions_ |= step.position > 0;
       while (take(Kind::kSymbol, "[")) {
         Predicate& added = step.predicates.emplace_back();
         if (!predicate(added)) return false;
@@ -66,14 +75,39 @@ class SimplePath::Reader {
            name.text.isConstant();
   }
 
-  bool predicate(Predicate& predicate) {
-    if (!nodeTest(predicate.test)) return false;
-    if (take(Kind::kOperator, "=")) {
-      if (tokens_[at_].kind != Kind::kLiteral) return false;
-      predicate.written = tokens_[at_++].text;
-      predicate.value = predicate.written->source();
+  // Reads `[3]`, if that comes next.
+  uint32_t position() {
+    if (at_ + 3 > tokens_.size() || !tokens_[at_].isSymbol("[") ||
+        !tokens_[at_ + 2].isSymbol("]") || tokens_[at_ + 1].kind != Kind::kNumber) {
+      return 0;
     }
-    return take(Kind::kSymbol, "]");
+    const uint32_t number = parseNumber<uint32_t>(tokens_[at_ + 1].text.source()).value_or(0);
+    if (number > 0) at_ += 3;
+    return number;
+  }
+
+  bool predicate(Predicate& predicate) {
+    predicate.testsSelf = take(Kind::kSymbol, ".");
+    if (!predicate.testsSelf && !nodeTest(predicate.test)) return false;
+    return take(Kind::kSymbol, "]") || (comparison(predicate) && take(Kind::kSymbol, "]"));
+  }
+
+  bool comparison(Predicate& predicate) {
+    using enum Predicate::Order;
+    constexpr std::pair<std::string_view, int> kSigns[] = {
+        {"=", kEqual},   {"!=", kLess | kGreater | kUnordered},
+        {"<", kLess},    {"<=", kLess | kEqual},
+        {">", kGreater}, {">=", kGreater | kEqual}};
+    const auto* sign = std::ranges::find_if(
+        kSigns, [&](const auto& each) { return take(Kind::kOperator, each.first); });
+    if (sign == std::end(kSigns)) return false;
+    const Token& constant = tokens_[at_++];
+    predicate.orders = sign->second;
+    predicate.written = constant.text;
+    predicate.value = constant.text.source();
+    if (constant.kind == Kind::kNumber) predicate.number = numberOf(predicate.value);
+    return predicate.number ||
+           (constant.kind == Kind::kLiteral && sign->first.find_first_of("<>") != 0);
   }
 
   std::span<const Token> tokens_;
@@ -97,13 +131,24 @@ inline bool SimplePath::NodeTest::accepts(const Outline& outline, const Outline:
   return outline.namespaceOf(outline.prefix(node), node.scope) == uri;
 }
 
+bool SimplePath::Predicate::isSatisfiedBy(std::string_view text) const {
+  if (!number) return (orders & (text == value ? kEqual : kUnordered)) != 0;
+  const double own = numberOf(text);
+  const Order order = own < *number    ? kLess
+                      : own > *number  ? kGreater
+                      : own == *number ? kEqual
+                                       : kUnordered;
+  return (orders & order) != 0;
+}
+
 bool SimplePath::holds(const Predicate& predicate, const Outline& outline, uint32_t element) {
+  const auto satisfies = [&](uint32_t node) {
+    return !predicate.written || predicate.isSatisfiedBy(stringValue(outline, node, scratch_));
+  };
+  if (predicate.testsSelf) return satisfies(element);
   const Outline::Node* nodes = outline.nodes().data();
   for (uint32_t at = element + 1; at < nodes[element].next; at = nodes[at].next) {
-    if (predicate.test.accepts(outline, nodes[at]) &&
-        (!predicate.written || stringValue(outline, at, scratch_) == predicate.value)) {
-      return true;
-    }
+    if (predicate.test.accepts(outline, nodes[at]) && satisfies(at)) return true;
   }
   return false;
 }
@@ -111,12 +156,15 @@ bool SimplePath::holds(const Predicate& predicate, const Outline& outline, uint3
 void SimplePath::search(const Outline& outline, uint32_t first, uint32_t end, uint32_t active) {
   const Outline::Node* nodes = outline.nodes().data();
   const uint32_t finished = 1U << steps_.size();
+  uint32_t siblings[kMostSteps];
+  if (hasPositions_) std::fill_n(siblings, steps_.size(), 0);
   for (uint32_t at = first; at < end && found_.size() < most_; at = nodes[at].next) {
     uint32_t below = active & descendantSteps_;
     for (uint32_t left = active; left != 0; left &= left - 1) {
       const int index = std::countr_zero(left);
       const Step& step = steps_[index];
       if (step.test.accepts(outline, nodes[at]) &&
+          (step.position == 0 || ++siblings[index] == step.position) &&
           std::ranges::all_of(step.predicates,
                               [&](const Predicate& each) { return holds(each, outline, at); })) {
         below |= 2U << index;

@@ -7,9 +7,9 @@
 
 namespace millrace::xml {
 
-// The paths that only look downwards, and so need no tree: steps joined by `/` or `//`, each a name
-// or `*` with any of `[@a]`, `[@a='v']`, `[b]` and `[b='v']`, and perhaps ending in `text()` or
-// `@a`.
+// The paths that only look downwards, and so need no tree: steps joined by `/` or `//`, perhaps
+// ending in `text()` or `@a`. A step is a name or `*`, perhaps with a position, and then with any
+// predicates that ask for `@a`, `b` or `text()`, or compare one of those or `.` with a constant.
 class SimplePath {
  public:
   static std::optional<SimplePath> recognise(std::span<const Token> tokens,
@@ -18,6 +18,9 @@ class SimplePath {
   // How many tokens spell the path to the records: the outermost nodes that must be complete
   // before anything can be selected from them.
   size_t recordTokens() const { return recordTokens_; }
+
+  // A position counts siblings, which a stream does not keep.
+  bool hasPositions() const { return hasPositions_; }
 
   // Whether the first node that it finds depends on the order of an element's attributes.
   bool seesAttributeOrder() const {
@@ -44,13 +47,25 @@ class SimplePath {
   };
 
   struct Predicate {
+    // The orders of a node's value and the constant that satisfy it.
+    enum Order : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
     NodeTest test;
+    bool testsSelf = false;
+    // Absent if it asks only whether there is such a node.
     std::optional<Template> written;
     std::string value;
+    uint8_t orders = 0;
+    // Set if the two are compared as numbers.
+    std::optional<double> number;
+
+    bool isSatisfiedBy(std::string_view text) const;
   };
 
   struct Step {
     NodeTest test;
+    // From 1; 0 for any.
+    uint32_t position = 0;
     std::vector<Predicate> predicates;
   };
 
@@ -63,6 +78,7 @@ class SimplePath {
   uint32_t descendantSteps_ = 0;
   size_t recordTokens_ = 0;
   bool hasVariables_ = false;
+  bool hasPositions_ = false;
 
   std::vector<uint32_t> found_;
   size_t most_ = 0;

@@ -82,7 +82,7 @@ bool XPath::givesNodes() const {
 }
 
 bool XPath::canStream() const {
-  return compiled_->simple.has_value();
+  return compiled_->simple && !compiled_->simple->hasPositions();
 }
 
 Result<std::optional<std::string_view>> XPath::value(const Message& document,

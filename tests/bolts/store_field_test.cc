@@ -93,7 +93,7 @@ TEST_F(StoreFieldTest, StreamsALargeFile) {
     EXPECT_EQ(split.outputs.back().stream, "bypass");
     EXPECT_EQ(countOf(split.outputs.back().message), "5000");
   }
-  for (const std::string path : {"/r/i/text()", "/r/i[. != 0]/text()"}) {
+  for (const std::string path : {"/r/i/text()", "/r/i[. != 0]/text()", "/r/i[last() > 1]/text()"}) {
     const FeedResult records = feed("StoreField: file, XPath: '" + path + "'", xml);
     EXPECT_TRUE(records.bodies("done") == texts) << path;
     EXPECT_EQ(countOf(records.outputs.front().message), "5000") << path;

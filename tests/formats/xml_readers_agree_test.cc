@@ -47,7 +47,11 @@ class Generator {
     std::string text;
     for (size_t steps = 1 + random() % 3; steps > 0; --steps) {
       text += pick({"/", "//", "//"}) + pick({"a", "a", "b", "b", "*", "*", "p:a", "p:*"});
-      if (oneIn(4)) text += pick({"[@x]", "[@x='1']", "[b]", "[a='1']", "[@p:x]", "[text()='1']"});
+      if (oneIn(12)) text += pick({"[1]", "[2]"});
+      if (oneIn(8)) text += pick({"[@x]", "[b]", "[@p:x]", "[text()]"});
+      if (oneIn(6))
+        text += "[" + pick({"@x", "a", "text()", "."}) +
+                pick({"='1'", "!='1'", "=1", "!=1", ">1", ">=1.0", "<11", "<=.5"}) + "]";
     }
     return text + pick({"", "", "", "", "/text()", "//text()", "/@x", "//@*", "/@p:x"});
   }
@@ -129,18 +133,19 @@ TEST(XmlReaders, AgreeOnRandomDocumentsAndPaths) {
     const auto message = [&] { return Message(Bytes::copy(text), BodyType::kBytes); };
     const XPath simple = compiled(written);
     const XPath general = compiled("(" + written + ")");
-    ASSERT_TRUE(simple.canStream());
+    const bool hasPosition =
+        written.find("[1]") != std::string::npos || written.find("[2]") != std::string::npos;
+    ASSERT_EQ(simple.canStream(), !hasPosition);
     ASSERT_FALSE(general.canStream());
 
     const Texts expected = selected(general, message());
     EXPECT_EQ(selected(simple, message()), expected);
     EXPECT_EQ(valueOf(simple, message()), valueOf(general, message()));
-    const Texts inPieces = streamed(**simple.stream({}, SIZE_MAX), text, generate.random);
-    if (isError(expected)) {
-      EXPECT_TRUE(isError(inPieces)) << expected[0];
-    } else if (text.find("<!-->") == std::string::npos) {
-      // Outside the root, libxml2 refuses a comment that opens so and straddles two pieces.
-      EXPECT_EQ(inPieces, expected);
+    // Outside the root, libxml2 refuses a comment that opens so and straddles two pieces.
+    if (!hasPosition && text.find("<!-->") == std::string::npos) {
+      const Texts inPieces = streamed(**simple.stream({}, SIZE_MAX), text, generate.random);
+      EXPECT_TRUE(isError(expected) ? isError(inPieces) : inPieces == expected)
+          << testing::PrintToString(inPieces) << " is not " << testing::PrintToString(expected);
     }
     outlined += xml::Outline().scan(text, xml::Encoding::kAsDeclared);
     malformed += isError(expected);

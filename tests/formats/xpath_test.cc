@@ -44,7 +44,7 @@ TEST(XPath, WritesEachKindOfNode) {
       {"/r/text()", "<!DOCTYPE r SYSTEM 'absent.dtd'><r>x</r>", {"x"}},
       {"/r/text()", "\xEF\xBB\xBF<?xml version='1.0'?>\r\n<r>a\r\nb</r>\r\n", {"a\nb"}},
       {"/r/text()", "<?xml version='1.0' encoding='UTF-16'?><r>é</r>", {"é"}},
-      {"/r[1]/text()", "<?xml version='1.0' encoding='ISO-8859-1'?><r>é</r>", {"é"}},
+      {"(/r/text())", "<?xml version='1.0' encoding='ISO-8859-1'?><r>é</r>", {"é"}},
   };
   for (const auto& [path, body, items] : cases) {
     EXPECT_EQ(itemsOf(path, textWith(body)), items) << path << " in " << body;
