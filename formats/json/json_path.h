@@ -26,6 +26,10 @@ class JsonPath {
   // The first value that the path leads to, which may point into the body or `scratch`: a string
   // bare, null as empty text, anything else as the body spells it. Nothing if there is none.
   // An error says where the body is malformed.
+  Result<std::optional<std::string_view>> value(const Message& message,
+                                                std::string& scratch) const {
+    return value(message, message, scratch);
+  }
   Result<std::optional<std::string_view>> value(const Message& message, const Message& variables,
                                                 std::string& scratch) const;
 
