@@ -56,7 +56,7 @@ class FieldsProducer final : public JmsTupleProducer {
 
  private:
   Result<> fill(const Field& field, const Path& path, Message& message) {
-    const auto value = path.value(message, scratch_);
+    const auto value = path.value(message, message, scratch_);
     if (!value) return value.error();
     if (*value) return field.set(message, Value::string(**value));
     // A property of the sender's must not pass for what the body says.
