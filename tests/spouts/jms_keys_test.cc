@@ -61,7 +61,7 @@ TEST(TupleProducers, SetNamedFieldsFromJsonOrXml) {
 }
 
 TEST(TupleProducers, GiveTheMqHeaderDocument) {
-  BoltHarness flow(topology("queue: q, tupleProducer: mq_header, mqHeader: {into: doc}"));
+  BoltHarness flow(topology("queue: q, tupleProducer: mq_header, mqHeader: {field: doc}"));
   const Message tuple =
       flow.feedJsonLine(R"({"headers": {"JMSType": "a<b"}, "body": "text"})").on("out").at(0);
   EXPECT_THAT(fieldOf(tuple, "doc"), HasSubstr("JMSType>a&lt;b<"));
