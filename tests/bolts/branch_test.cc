@@ -132,8 +132,8 @@ TEST(Branch, TakesTheFirstOfManyConditions) {
     const std::string types[] = {"equals", "equalsIgnoreCase", "regex"};
     const std::string condition = "{event: e" + std::to_string(i) +
                                   ", property: " + "pq"[random() % 2] + ", type: " + types[i % 3] +
-                                  ", value: " + word() + (i % 3 == 2 ? "?" : "") +
-                                  (i == 30 ? ", not: true}" : "}");
+                                  ", value: '" + word() + (i % 3 == 2 ? "?" : "") +
+                                  (i == 30 ? "', not: true}" : "'}");
     singles.push_back(std::make_unique<BoltHarness>(branchWith("", condition)));
     conditions += condition + ",";
   }

@@ -68,7 +68,7 @@ TEST(Select, FindsTheItems) {
       {"Pattern: '', XPathExpression: /a/text()", "<a>b</a>", {"b"}},
       {"XPath: '//p:b/text()', Namespaces: {p: 'urn:b'}", "<b xmlns='urn:b'>1</b>", {"1"}},
       {"JSONPathExpression: a", R"({"a": [1.10, {"b": 2}]})", {"1.10", R"({"b": 2})"}},
-      {"JSONPath: $['##v##']", R"({"a.c": "found"})", {"found"}},
+      {R"(JSONPath: "$['##v##']")", R"({"a.c": "found"})", {"found"}},
       {"Document: v, EOTBytes: 0x2e", "unused", {"a.", "c"}},
       {"Document: mq_header, XPath: '//JMSPriority/text()'", "unused", {"4"}},
   };
