@@ -12,5 +12,6 @@ set_source_files_properties(cli/main.cc PROPERTIES
   COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
 
 if(MILLRACE_TESTS)
+  add_subdirectory(bench)
   add_subdirectory(relay_bench)
 endif()

@@ -1,0 +1,127 @@
+#include "tools/bench/rig.h"
+#include "topology/api/registry.h"
+#include "topology/api/reliable_spout.h"
+#include "topology/config/value_types.h"
+
+namespace millrace::bench {
+namespace {
+
+// The feed's bodies, with a header and five properties, and acks and retries as any spout has them.
+class Samples final : public ReliableSpout {
+ public:
+  void open(SpoutCollector& collector) override {
+    ReliableSpout::open(collector);
+    for (const std::string& body : feed_.bodies) {
+      Message& message = messages_.emplace_back(Bytes::literal(body));
+      message.editHeaders().type = Bytes::literal("order");
+      message.setProperty(Bytes::literal("region"), Value::string(Bytes::literal("eu")));
+      for (const std::string_view name : {"customer", "channel", "store", "batch"}) {
+        message.setProperty(Bytes::literal(name), Value::integer(static_cast<int64_t>(body.size())));
+      }
+    }
+    alarm_ = collector.loop().timer([] {});
+    // With a rate, links and brokers get time to connect first.
+    began_ = Clock::now() + std::chrono::milliseconds(feed_.rate > 0 ? 200 : 0);
+    mostMessages_ = feed_.mostMessages / collector.taskCount();
+  }
+
+  void close() override {
+    ReliableSpout::close();
+    board().sent += sent_;
+  }
+
+ private:
+  bool poll(Received& next) override {
+    if (next_ == 0) now_ = collector().loop().now();
+    if (sent_ >= mostMessages_ || (next_ == 0 && now_ - began_ >= feed_.duration)) {
+      collector().finish();
+      return false;
+    }
+    next.message = messages_[next_];
+    if (feed_.rate > 0 && !stampWhenDue(next.message)) return false;
+    ++sent_;
+    if (++next_ == messages_.size()) next_ = 0;
+    return true;
+  }
+
+  bool stampWhenDue(Message& message) {
+    const TimePoint due = began_ + fromSeconds(static_cast<double>(sent_) / feed_.rate);
+    if (const Duration early = due - Clock::now(); early > Duration::zero()) {
+      alarm_->start(early);
+      return false;
+    }
+    message.setProperty(Bytes::literal("due"), Value::integer(due.time_since_epoch().count()));
+    return true;
+  }
+
+  Result<> deadLetter(uint64_t /*tag*/, const Message& letter) override {
+    return Error{letter.property("millrace_reason")->asBytes().str()};
+  }
+
+  const Feed& feed_ = board().feed != nullptr ? *board().feed : kNoFeed;
+  static inline const Feed kNoFeed;
+  std::vector<Message> messages_;
+  std::unique_ptr<Timer> alarm_;
+  TimePoint began_;
+  TimePoint now_;
+  size_t next_ = 0;
+  uint64_t sent_ = 0;
+  uint64_t mostMessages_ = 0;
+};
+
+// Cuts a body into equal items, with no work besides.
+class Fan final : public Bolt {
+ public:
+  void describe(Keys& keys) override { keys.required("items", items_, "How many."); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+
+  void execute(const Tuple& input, Collector& collector) override {
+    const Bytes& body = input.message().body();
+    const size_t size = body.size() / items_;
+    Message item;
+    item.shareProperties(input.message());
+    for (uint32_t ordinal = 0; ordinal < items_; ++ordinal) {
+      item.setBody(body.slice({body.data() + ordinal * size, size}), BodyType::kText);
+      collector.emitItem(kFirstStream, item, input, ordinal, ordinal + 1 == items_);
+    }
+    collector.ack(input);
+  }
+
+ private:
+  uint32_t items_ = 1;
+};
+
+class Tally final : public BasicBolt {
+ public:
+  void open(Collector& /*collector*/) override { paced_ = board().feed->rate > 0; }
+
+  Status process(const Tuple& input, Emitter& /*out*/) override {
+    yield_.add(input.message().body().size());
+    if (paced_) noteLatency(input.message());
+    return Status::ok();
+  }
+
+  void close() override {
+    board().messages += yield_.messages;
+    board().bytes += yield_.bytes;
+  }
+
+ private:
+  static void noteLatency(const Message& message) {
+    const Duration due(message.property("due")->asInteger());
+    const size_t slot = board().latencies++;
+    if (slot >= board().latencyMicroseconds.size()) return;
+    board().latencyMicroseconds[slot] =
+        static_cast<float>(toSeconds(Clock::now().time_since_epoch() - due) * 1e6);
+  }
+
+  Yield yield_;
+  bool paced_ = false;
+};
+
+const Registration<Samples> kSamples("samples", "Emits the benchmark's feed.");
+const Registration<Fan> kFan("fan", "Cuts a body into equal items.");
+const Registration<Tally> kTally("tally", "Counts and times what reaches it.");
+
+}  // namespace
+}  // namespace millrace::bench
