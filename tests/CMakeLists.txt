@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+pkg_check_modules(evhttp REQUIRED IMPORTED_TARGET libevent_extra)
 
 # Optimising the tests would only slow the build.
 add_compile_options(-O0)
@@ -27,7 +28,7 @@ endfunction()
 millrace_suite(topology)
 millrace_suite(formats millrace_formats)
 millrace_suite(spouts millrace_components)
-millrace_suite(bolts millrace_components)
+millrace_suite(bolts millrace_components PkgConfig::evhttp)
 millrace_suite(tools millrace_components)
 millrace_suite(brokers millrace_components)
 add_dependencies(brokers_tests millrace scripted_millrace)

@@ -8,6 +8,7 @@
 #include "formats/file_roots.h"
 #include "formats/line_format.h"
 #include "topology/api/registry.h"
+#include "topology/base/log.h"
 #include "topology/base/text.h"
 #include "topology/message/json_line.h"
 
@@ -151,6 +152,7 @@ class FileSink final : public Bolt {
       for (HeldTuple& tuple : std::exchange(waiting_[i], {})) tuple.settle(status);
       each.lines.clear();
     }
+    if (obstacle != obstacle_) report(obstacle);
     if (!obstacle.empty()) {
       holdBack(std::move(obstacle));
       return retry_->start(kRetryPause);
@@ -159,6 +161,13 @@ class FileSink final : public Bolt {
     waiting_.clear();
     if (std::exchange(heldBack_, false)) collector_->proceed();
     flush();
+  }
+
+  void report(const std::string& obstacle) {
+    obstacle_ = obstacle;
+    const std::string& id = collector_->componentId();
+    if (obstacle.empty()) return log::info(id + ": writing again");
+    log::warn(fmt::format("{}: {}; holding messages back, and trying each second", id, obstacle));
   }
 
   void holdBack(std::string reason) {
@@ -182,6 +191,8 @@ class FileSink final : public Bolt {
   std::unique_ptr<Timer> retry_;
   std::unique_ptr<Timer> slow_;
   bool heldBack_ = false;
+  // Why the last write failed, if it did.
+  std::string obstacle_;
   std::string scratch_;
 };
 

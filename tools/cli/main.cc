@@ -63,6 +63,7 @@ ExitStatus run(int count, char** words) {
 int main(int count, char** words) {
   // A closed socket or pipe must be an error from write, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return static_cast<int>(millrace::run(count, words));
   } catch (const std::exception& error) {

@@ -18,6 +18,21 @@ Kind kindFor(const Value* present, Kind declared) {
   return present->kind() == Kind::kOther ? Kind::kString : present->kind();
 }
 
+// QBroker takes a null in either list as an entry that is absent.
+void replaceNulls(Setting& operation, Problems& problems) {
+  const Setting* name = operation.find("FieldName");
+  if (name == nullptr) name = operation.find("FiledName");
+  for (Setting& list : operation.children) {
+    for (Setting& item : list.children) {
+      if (item.kind != Setting::Kind::kNull) continue;
+      if (item.text.empty()) problems.error(item.place, "is blank; put ##name## in quotes");
+      const bool isOwnValue =
+          name && sameKey(list.key, "Template") && &item == list.children.data();
+      item = Setting::scalar("", isOwnValue ? "##" + name->text + "##" : "", item.place);
+    }
+  }
+}
+
 }  // namespace
 
 // The operation at work on one message.
@@ -116,6 +131,7 @@ class FormatOperation::Run {
 };
 
 void FormatOperation::describe(Keys& keys) {
+  keys.rewriteFirst(replaceNulls);
   keys.required("FieldName", fieldName_, "The header or property to set, or `body`.")
       .alias("FiledName");
   keys.optional("Template", templates_,
