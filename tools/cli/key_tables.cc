@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "bolts/action/action.h"
 #include "topology/definition/component_entry.h"
 #include "topology/definition/topology_file.h"
 
@@ -52,6 +53,11 @@ Result<std::string> tablesNamed(std::string_view subject) {
   if (subject == "topology") return tablesOf(describeTopologyFile);
   if (EntryKeys entry; subject == "entry")
     return tablesOf([&](Keys& keys) { entry.describe(keys); });
+  if (subject.starts_with("action ")) {
+    const auto action = makeAction(subject.substr(subject.find(' ') + 1));
+    if (!action) return action.error();
+    return tablesOf([&](Keys& keys) { (*action)->describe(keys); });
+  }
   const auto kind = subject.starts_with("spout ") ? ComponentKind::kSpout : ComponentKind::kBolt;
   const ComponentType* type = findComponentType(kind, subject.substr(subject.find(' ') + 1));
   if (type == nullptr) return Error{fmt::format("there is no \"{}\" to list the keys of", subject)};

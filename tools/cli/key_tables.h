@@ -11,7 +11,7 @@ namespace millrace {
 std::string keyTables(const ComponentType& type);
 
 // The page with fresh tables between each `<!-- keys: bolt select -->` and `<!-- end keys -->`.
-// Besides spouts and bolts, a marker may name `topology` or `entry`.
+// Besides spouts and bolts, a marker may name `topology`, `entry` or `action http`.
 Result<std::string> withKeyTables(std::string_view page);
 
 }  // namespace millrace
