@@ -14,6 +14,8 @@ class PieceSelector {
 
   // Adds a copy of each item that is now complete. An error ends its use.
   virtual Result<> feed(std::string_view piece, bool last, Selection& out) = 0;
+  // After an error, whether selecting from the whole source at once could still succeed.
+  virtual bool needsWholeSource() const { return false; }
 };
 
 }  // namespace millrace

@@ -217,8 +217,9 @@ void SplitOptions::describe(Keys& keys) {
   keys.optional("Offtail", offTail, "Split: how many characters to trim from an item's end.");
   keys.optional("TextMode", textMode, "Split: 0 makes bytes items, and trims bytes.");
   keys.optional("MaxNumberMessage", mostItems, "Split: stops after this many items, if positive.");
-  keys.optional("MaxMsgLength", mostItemBytes,
-                "A longer split item, or record of a streamed XML file, fails the message.");
+  keys.optional(
+      "MaxMsgLength", mostItemBytes,
+      "A longer split item fails the message. A file with a longer XML record is not streamed.");
 }
 
 std::unique_ptr<Selector> makeSplitSelector(const SplitOptions& options) {

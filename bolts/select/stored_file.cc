@@ -55,6 +55,10 @@ Result<> StoredFile::open() {
     stage_ = Stage::kLarge;
     return {};
   }
+  return readWhole();
+}
+
+Result<> StoredFile::readWhole() {
   if (size_ > kMostWholeBytes) {
     return Error{
         fmt::format("it is over the limit of {} MB for a file that is read whole; only a "
@@ -62,6 +66,8 @@ Result<> StoredFile::open() {
                     kMostWholeBytes >> 20)};
   }
   stage_ = Stage::kWhole;
+  selector_.reset();
+  offset_ = 0;
   return read(size_);
 }
 
@@ -85,7 +91,9 @@ Result<> StoredFile::selectFromNextPiece() {
 
 Result<> StoredFile::countSome() {
   for (int piece = 0; piece < kPiecesCountedInAStep && offset_ < size_; ++piece) {
-    if (auto done = selectFromNextPiece(); !done) return done;
+    if (auto done = selectFromNextPiece(); !done) {
+      return selector_->needsWholeSource() && size_ <= kMostWholeBytes ? readWhole() : done;
+    }
     count_ += items_.size();
   }
   items_.clear();

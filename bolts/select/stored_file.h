@@ -43,6 +43,7 @@ class StoredFile {
 
  private:
   Result<> open();
+  Result<> readWhole();
   Result<> read(uint64_t mostBytes);
   Result<> selectFromNextPiece();
   Result<> countSome();

@@ -5,6 +5,7 @@
 #include <libxml/parser.h>
 
 #include <climits>
+#include <set>
 
 #include "topology/base/text.h"
 
@@ -52,6 +53,20 @@ struct Progress {
   AttributeCounter attributes;
   size_t fedBytes = 0;
   size_t defaultedBytes = 0;
+  // The namespaces of the elements before the first with no prefix.
+  std::set<std::string, std::less<>> earlyNamespaces;
+
+  void noteElement(bool hasPrefix, std::string_view uri) {
+    std::optional<std::string>& usual = findings.unprefixedNamespace;
+    if (!usual && !hasPrefix) {
+      usual = uri;
+      findings.namespacesAreMixed = !uri.empty() && earlyNamespaces.contains(uri);
+    }
+    if (!usual && !earlyNamespaces.contains(uri)) earlyNamespaces.emplace(uri);
+    if (usual && (hasPrefix ? !uri.empty() && uri == *usual : uri != *usual)) {
+      findings.namespacesAreMixed = true;
+    }
+  }
 
   Result<> admit(std::string_view piece) {
     fedBytes += piece.size();
@@ -125,7 +140,7 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
   if (progress.defaultedBytes > kFreeDefaultedBytes + 100 * progress.fedBytes) {
     return refuse(context, "what a DTD's default attributes may add");
   }
-  if (uri && !prefix) progress.findings.hasDefaultNamespace = true;
+  progress.noteElement(prefix != nullptr, view(uri));
   xmlSAX2StartElementNs(context, name, prefix, uri, namespaceCount, namespaces, attributeCount,
                         defaultedCount, attributes);
 }

@@ -3,6 +3,7 @@
 #include <libxml/tree.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,7 +30,10 @@ inline const xmlChar* chars(const std::string& text) {
 
 // What the parser saw that the tree does not readily tell.
 struct Findings {
-  bool hasDefaultNamespace = false;
+  // The namespace of the first element with no prefix, if there has been one.
+  std::optional<std::string> unprefixedNamespace;
+  // Whether that is not the namespace of all such elements, and of no others.
+  bool namespacesAreMixed = false;
   // The first use of an undeclared prefix, with its place. It is an error only on request.
   std::string undeclaredPrefix;
 };

@@ -18,7 +18,8 @@ bool isWithin(const xmlNode* node, const xmlNode* ancestor) {
 
 Result<> RecordStream::feed(std::string_view piece, bool last, Selection& out) {
   if (auto fed = parser_.feed(piece, last); !fed) return fed;
-  if (bytesSincePruning_ > mostRecordBytes_) {
+  recordIsTooLong_ = bytesSincePruning_ > mostRecordBytes_;
+  if (recordIsTooLong_) {
     return Error{fmt::format("an XML record is over the limit of {} bytes (MaxMsgLength)",
                              mostRecordBytes_)};
   }

@@ -15,6 +15,7 @@ class RecordStream final : public PieceSelector {
       : items_(std::move(items)), records_(std::move(records)), mostRecordBytes_(mostRecordBytes) {}
 
   Result<> feed(std::string_view piece, bool last, Selection& out) override;
+  bool needsWholeSource() const override { return recordIsTooLong_; }
 
  private:
   void findOpenNodes();
@@ -28,6 +29,7 @@ class RecordStream final : public PieceSelector {
   std::optional<TreeQuery> records_;
   size_t mostRecordBytes_;
   size_t bytesSincePruning_ = 0;
+  bool recordIsTooLong_ = false;
   // The document, the elements that have not ended, and any text that may still grow.
   std::vector<xmlNode*> open_;
 };

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <unordered_set>
 
 #include "formats/xml/parser.h"
 #include "formats/xml/xpath_tokens.h"
@@ -28,9 +29,18 @@ class TreeQuery {
   Result<XPathResult> evaluate(xmlDoc* document, const Findings& findings);
 
  private:
+  // One for each NameForm.
+  using Stage = std::array<std::unique_ptr<xmlXPathCompExpr, FreeWith<xmlXPathFreeCompExpr>>, 3>;
+  using NodeSet = std::unordered_set<xmlNode*>;
+
+  NameForm formFor(const Findings& findings);
+  Result<XPathResult> run(const Stage& stage, NameForm form, xmlNode* from);
+  Result<NodeSet> follow(const std::vector<Stage>& path, NameForm form, xmlNode* root);
+
   std::unique_ptr<xmlXPathContext, FreeWith<xmlXPathFreeContext>> context_;
-  // For documents without and with a default namespace.
-  std::array<std::unique_ptr<xmlXPathCompExpr, FreeWith<xmlXPathFreeCompExpr>>, 2> forms_;
+  // See path_stages.h.
+  std::vector<std::vector<Stage>> paths_;
+  std::string defaultNamespace_;
   bool checkNamespaces_ = false;
 };
 

@@ -52,10 +52,6 @@ constexpr Function kFunctions[] = {{"last", 0, 0},
                                    {"comment", 0, 0},
                                    {"processing-instruction", 0, 1}};
 
-bool isStepSeparator(const Token& token) {
-  return token.is(Kind::kOperator, "/") || token.is(Kind::kOperator, "//");
-}
-
 bool isComparison(const Token& token) {
   return token.kind == Kind::kOperator && token.text.source().find_first_of("=<>") <= 1;
 }
@@ -186,10 +182,10 @@ class Lexer {
         !variables[0].before.empty() || !token.text.ending().empty()) {
       return false;
     }
-    if (i > 0 && (isStepSeparator(tokens_[i - 1]) || tokens_[i - 1].isSymbol("::"))) return false;
+    if (i > 0 && (tokens_[i - 1].isStepSeparator() || tokens_[i - 1].isSymbol("::"))) return false;
     if (i + 1 == tokens_.size()) return true;
     const Token& after = tokens_[i + 1];
-    if (isStepSeparator(after) || after.isSymbol("[")) return false;
+    if (after.isStepSeparator() || after.isSymbol("[")) return false;
     return !isComparison(after) || i + 2 == tokens_.size() ||
            (tokens_[i + 2].kind != Kind::kLiteral && tokens_[i + 2].kind != Kind::kNumber);
   }
@@ -199,16 +195,18 @@ class Lexer {
   std::vector<Token> tokens_;
 };
 
-std::string spellName(const Token& token, size_t position, bool anyDefaultNamespace) {
+std::string spellName(const Token& token, size_t position, NameForm form) {
   const std::string& local = token.text.source();
   const std::string prefix = token.prefix.empty() ? "" : token.prefix + ":";
   if (!token.text.isConstant()) {
     return fmt::format("{}*[{}name()=$v{}]", prefix, prefix.empty() ? "" : "local-", position);
   }
-  if (anyDefaultNamespace && token.kind == Kind::kElementName && prefix.empty() && local != "*") {
-    return fmt::format("*[name()='{}']", local);
+  if (form == NameForm::kPlain || token.kind != Kind::kElementName || !prefix.empty() ||
+      local == "*") {
+    return prefix + local;
   }
-  return prefix + local;
+  if (form == NameForm::kPrefixed) return fmt::format("{}:{}", kDefaultPrefix, local);
+  return fmt::format("*[name()='{}']", local);
 }
 
 }  // namespace
@@ -218,13 +216,13 @@ Result<std::vector<Token>> tokenise(std::string_view expression, const XmlOption
                    [&](Cursor& cursor) { return Lexer(cursor, options).all(); });
 }
 
-std::string spell(std::span<const Token> tokens, bool anyDefaultNamespace) {
+std::string spell(std::span<const Token> tokens, TokenRange range, NameForm form) {
   std::string spelled;
-  for (size_t i = 0; i < tokens.size(); ++i) {
+  for (size_t i = range.begin; i < range.end; ++i) {
     const Token& token = tokens[i];
     const std::string& text = token.text.source();
     if (token.kind == Kind::kElementName || token.kind == Kind::kAttributeName) {
-      spelled += spellName(token, i, anyDefaultNamespace);
+      spelled += spellName(token, i, form);
     } else if (token.kind == Kind::kValue && i > 0 && tokens[i - 1].isSymbol("[") &&
                tokens[i + 1].isSymbol("]")) {
       // A position. As text it would be true of every node.

@@ -34,14 +34,29 @@ struct Token {
     return kind == wanted && text.source() == spelled;
   }
   bool isSymbol(std::string_view spelled) const { return is(Kind::kSymbol, spelled); }
+  bool isStepSeparator() const { return is(Kind::kOperator, "/") || is(Kind::kOperator, "//"); }
 };
+
+struct TokenRange {
+  size_t begin;
+  size_t end;
+};
+
+// How a name with no prefix is put to libxml2, so that it matches the elements with none.
+enum class NameForm : uint8_t {
+  kPlain,
+  // With kDefaultPrefix, which is bound to the document's one default namespace.
+  kPrefixed,
+  // As a test of name(), which is right for any document, but slower.
+  kSpelled
+};
+inline constexpr char kDefaultPrefix[] = "millrace.default";
 
 // Also finds what libxml2 would find only when it runs: unknown functions and unbound prefixes.
 Result<std::vector<Token>> tokenise(std::string_view expression, const XmlOptions& options);
 
 // The expression for libxml2. A token with variables becomes the XPath variable `v<position>`.
-// With `anyDefaultNamespace`, names match by their spelling, which is slower.
-std::string spell(std::span<const Token> tokens, bool anyDefaultNamespace);
+std::string spell(std::span<const Token> tokens, TokenRange range, NameForm form);
 
 // Empty if the prefix is not bound.
 std::string_view boundNamespace(const XmlOptions& options, std::string_view prefix);

@@ -110,11 +110,16 @@ TEST_F(StoreFieldTest, GivesNoItemsFromALargeFileThatIsWrongAtItsEnd) {
   EXPECT_THAT(
       problemOf("StoreField: file, EOTBytes: 0x0a", folder_.write("root/b", lines + "\xFF")),
       HasSubstr("item 5001 is not UTF-8"));
-  const std::string oneRecord = folder_.write("root/c", "<r>" + lines + "</r>");
-  for (const std::string operation : {"XPath: /r", "EOTBytes: 0x00"}) {
-    EXPECT_THAT(problemOf("StoreField: file, MaxMsgLength: 100KB, " + operation, oneRecord),
-                HasSubstr("limit of 102400 bytes"));
-  }
+}
+
+TEST_F(StoreFieldTest, StreamsNoRecordOverMaxMsgLength) {
+  const std::string record = "<r>" + joined(manyTexts(), "<i>", "</i>") + "</r>";
+  const std::string path = folder_.write("root/a", record);
+  const std::string keys = "StoreField: file, MaxMsgLength: 100KB, ";
+  EXPECT_THAT(problemOf(keys + "EOTBytes: 0x00", path), HasSubstr("limit of 102400 bytes"));
+  EXPECT_TRUE(feed(keys + "XPath: /r", path).bodies("done") == Texts{record});
+  std::filesystem::resize_file(path, StoredFile::kMostWholeBytes + 1);
+  EXPECT_THAT(problemOf(keys + "XPath: /r", path), HasSubstr("limit of 102400 bytes"));
 }
 
 TEST_F(StoreFieldTest, NoticesAFileThatChangesBetweenItsPasses) {

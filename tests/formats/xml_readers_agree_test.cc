@@ -1,7 +1,7 @@
 // The outline, libxml2's tree and the record stream must give the same items, and find the same
 // documents malformed.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "formats/xml/outline.h"
 #include "formats/xml/xpath.h"
@@ -54,6 +54,16 @@ class Generator {
                 pick({"='1'", "!='1'", "=1", "!=1", ">1", ">=1.0", "<11", "<=.5"}) + "]";
     }
     return text + pick({"", "", "", "", "/text()", "//text()", "/@x", "//@*", "/@p:x"});
+  }
+
+  // One with the steps that are evaluated in stages.
+  std::string roamingPath() {
+    std::string text = pick({"//a", "//*", "/*/*", "//@x", "//text()", "(//b)[1]"});
+    for (size_t steps = random() % 3; steps > 0; --steps) {
+      text += pick({"/..", "//b", "//text()", "/ancestor::*[1]", "/following-sibling::a", "/@*",
+                    "/preceding::b[last()]", "/a[1]", "/self::a", "//comment()"});
+    }
+    return oneIn(3) ? text + " | " + roamingPath() : text;
   }
 
   bool oneIn(unsigned count) { return random() % count == 0; }
@@ -154,6 +164,21 @@ TEST(XmlReaders, AgreeOnRandomDocumentsAndPaths) {
   EXPECT_GT(outlined, kDocuments / 2);
   EXPECT_GT(withItems, kDocuments / 10);
   EXPECT_GT(malformed, kDocuments / 10);
+}
+
+TEST(XmlReaders, FindInStagesWhatLibxml2FindsAtOnce) {
+  Generator generate(kSeed);
+  int withSeveral = 0;
+  for (int round = 0; round < kDocuments / 4 && !HasFailure(); ++round) {
+    const Message message = textWith(generate.document());
+    const std::string path = generate.roamingPath();
+    const XPath staged = compiled(path);
+    const XPath atOnce = compiled("(" + path + ")");
+    const Texts items = selected(staged, message);
+    EXPECT_EQ(items, selected(atOnce, message)) << path << " in " << message.body().view();
+    withSeveral += items.size() > 1;
+  }
+  EXPECT_GT(withSeveral, kDocuments / 20);
 }
 
 TEST(XmlReaders, FindTheSameInAnItemWhetherOrNotItHasItsSourcesParse) {
