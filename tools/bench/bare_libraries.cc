@@ -32,22 +32,51 @@ bool isLate(const xmlNode* item) {
   return false;
 }
 
+template <class Take>
+size_t forEachLine(const std::string& body, Take take) {
+  size_t count = 0;
+  for (size_t start = 0, end = 0; (end = body.find('\n', start)) != std::string::npos;
+       start = end + 1, ++count) {
+    take(std::string_view(body).substr(start, end - start));
+  }
+  return count;
+}
+
+template <class Take>
+size_t forEachMatch(const std::string& body, Take take) {
+  static const RE2 kItem(R"(\[sku=\d+ [^\]]*\])");
+  re2::StringPiece item;
+  size_t count = 0;
+  for (size_t start = 0; kItem.Match(body, start, body.size(), RE2::UNANCHORED, &item, 1);
+       start = item.end() - body.data(), ++count) {
+    take(std::string_view(item.data(), item.size()));
+  }
+  return count;
+}
+
+template <class Take>
+size_t forEachJsonItem(const std::string& body, Take take) {
+  static rapidjson::StringBuffer text;
+  rapidjson::Document document;
+  document.Parse(body.c_str());
+  rapidjson::Writer writer(text);
+  for (const rapidjson::Value& item : document["items"].GetArray()) {
+    text.Clear();
+    writer.Reset(text);
+    item.Accept(writer);
+    take(std::string_view(text.GetString(), text.GetSize()), item);
+  }
+  return document["items"].Size();
+}
+
 }  // namespace
 
 void bareSplit(const std::string& body, Yield& yield) {
-  for (size_t start = 0, end = 0; (end = body.find('\n', start)) != std::string::npos;
-       start = end + 1) {
-    deliverText(std::string_view(body).substr(start, end - start), yield);
-  }
+  forEachLine(body, [&](std::string_view item) { deliverText(item, yield); });
 }
 
 void bareRegex(const std::string& body, Yield& yield) {
-  static const RE2 kItem(R"(\[sku=\d+ [^\]]*\])");
-  re2::StringPiece item;
-  for (size_t start = 0; kItem.Match(body, start, body.size(), RE2::UNANCHORED, &item, 1);
-       start = item.end() - body.data()) {
-    deliverText({item.data(), item.size()}, yield);
-  }
+  forEachMatch(body, [&](std::string_view item) { deliverText(item, yield); });
 }
 
 void bareXml(const std::string& body, Yield& yield) {
@@ -70,17 +99,33 @@ void bareXml(const std::string& body, Yield& yield) {
 }
 
 void bareJson(const std::string& body, Yield& yield) {
-  static rapidjson::StringBuffer text;
-  rapidjson::Document document;
-  document.Parse(body.c_str());
-  rapidjson::Writer writer(text);
-  for (const rapidjson::Value& item : document["items"].GetArray()) {
-    text.Clear();
-    writer.Reset(text);
-    item.Accept(writer);
-    deliver({text.GetString(), text.GetSize()},
-            std::string_view(item["status"].GetString()) == "backorder", yield);
-  }
+  forEachJsonItem(body, [&](std::string_view text, const rapidjson::Value& item) {
+    deliver(text, std::string_view(item["status"].GetString()) == "backorder", yield);
+  });
+}
+
+size_t countLines(const std::string& body) {
+  return forEachLine(body, [](std::string_view /*item*/) {});
+}
+
+size_t countMatches(const std::string& body) {
+  return forEachMatch(body, [](std::string_view /*item*/) {});
+}
+
+size_t countElements(const std::string& body) {
+  static size_t count = 0;
+  static xmlParserCtxt* const kParser = xmlNewParserCtxt();
+  *kParser->sax = {.initialized = XML_SAX2_MAGIC,
+                   .endElementNs = [](auto... /*unused*/) { ++count; }};
+  count = 0;
+  xmlCtxtReadMemory(kParser, body.data(), static_cast<int>(body.size()), nullptr, nullptr,
+                    XML_PARSE_HUGE);
+  if (!kParser->wellFormed) throw std::runtime_error("libxml2 did not read the whole body");
+  return count;
+}
+
+size_t rewriteJson(const std::string& body) {
+  return forEachJsonItem(body, [](std::string_view /*text*/, const rapidjson::Value& /*item*/) {});
 }
 
 }  // namespace millrace::bench

@@ -68,13 +68,13 @@ Measurement measure(const std::string& topology, const Feed& feed) {
     throw std::runtime_error("this topology failed:\n" + topology);
   }
   const float* latencies = shared.latencyMicroseconds.data();
-  Measurement result{
-      shared.sent,
-      {shared.messages, shared.bytes},
-      secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
-      toSeconds(Clock::now() - began),
-      static_cast<double>(usage.ru_maxrss) / 1024,
-      {latencies, latencies + std::min(shared.latencies.load(), shared.latencyMicroseconds.size())}};
+  Measurement result{shared.sent,
+                     {shared.messages, shared.bytes},
+                     secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
+                     toSeconds(Clock::now() - began),
+                     static_cast<double>(usage.ru_maxrss) / 1024,
+                     {latencies, latencies + std::min(shared.latencies.load(),
+                                                      shared.latencyMicroseconds.size())}};
   std::ranges::sort(result.latencyMicroseconds);
   return result;
 }
@@ -95,15 +95,22 @@ double bareNanoseconds(const Workload& workload, const Feed& feed, const Measure
   }
   expected = {expected.messages + rounds * once.messages, expected.bytes + rounds * once.bytes};
   if (expected.messages != engine.yield.messages || expected.bytes != engine.yield.bytes) {
-    throw std::runtime_error(fmt::format("{}: {} gave {} messages of {} bytes, and Millrace {} of {}",
-                                         workload.name, workload.library, expected.messages,
-                                         expected.bytes, engine.yield.messages, engine.yield.bytes));
+    throw std::runtime_error(
+        fmt::format("{}: {} gave {} messages of {} bytes, and Millrace {} of {}", workload.name,
+                    workload.library, expected.messages, expected.bytes, engine.yield.messages,
+                    engine.yield.bytes));
   }
+  return nanosecondsForEachBody(feed, [&](const std::string& body) { workload.bare(body, once); });
+}
+
+double nanosecondsForEachBody(const Feed& feed,
+                              const std::function<void(const std::string&)>& work) {
   const std::clock_t began = std::clock();
   const auto elapsed = [&] { return static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC; };
   double done = 0;
-  for (; elapsed() < toSeconds(feed.duration) / 2; done += static_cast<double>(feed.bodies.size())) {
-    for (const std::string& body : feed.bodies) workload.bare(body, once);
+  for (; elapsed() < toSeconds(feed.duration) / 2;
+       done += static_cast<double>(feed.bodies.size())) {
+    for (const std::string& body : feed.bodies) work(body);
   }
   return elapsed() * 1e9 / done;
 }

@@ -44,6 +44,9 @@ Measurement measure(const std::string& topology, const Feed& feed);
 std::vector<std::string> bodiesOf(const Workload& workload, size_t size);
 // The library alone, on the same feed. Throws unless it agrees with what the engine gave.
 double bareNanoseconds(const Workload& workload, const Feed& feed, const Measurement& engine);
+// The CPU time that `work` takes for one of the feed's bodies, in this process.
+double nanosecondsForEachBody(const Feed& feed,
+                              const std::function<void(const std::string&)>& work);
 
 // What the rig's components read and write. The memory is shared with every worker.
 struct Board {

@@ -9,14 +9,15 @@
 namespace millrace::bench {
 namespace {
 
+constexpr size_t kItemSize = 100;
+
 // `item` is a format that takes a number, a status and some words. One item in ten is late.
 auto bodyOf(std::string_view start, std::string_view item, std::string_view between,
             std::string_view end) {
   return [=](size_t size, uint64_t seed) {
-    constexpr size_t kItemSize = 100;
     std::mt19937_64 random(seed);
     std::string body(start);
-    for (size_t count = 0; count < std::max<size_t>(size / kItemSize, 1); ++count) {
+    for (size_t count = 0; count < itemCount(size); ++count) {
       std::string words(kItemSize - 16 - item.size() + random() % 17, ' ');
       for (size_t at = 0; at < words.size(); ++at) {
         if (at % 7 != 5) words[at] = static_cast<char>('a' + random() % 26);
@@ -30,6 +31,10 @@ auto bodyOf(std::string_view start, std::string_view item, std::string_view betw
 }
 
 }  // namespace
+
+size_t itemCount(size_t size) {
+  return std::max<size_t>(size / kItemSize, 1);
+}
 
 std::string Workload::bolts(uint32_t parallelism) const {
   return fmt::format(R"(

@@ -35,5 +35,7 @@ struct Workload {
 };
 
 const std::vector<Workload>& workloads();
+// In a body of about this size.
+size_t itemCount(size_t size);
 
 }  // namespace millrace::bench
