@@ -39,12 +39,12 @@ class Selection {
   void clear();
 
   // `part` lies within the source.
-  void addSlice(std::string_view part) { texts_.push_back({part.data(), part.size()}); }
+  void addSlice(std::string_view part) { texts_.emplace_back(part.data(), part.size()); }
 
   // Append a text to `buffer()`, then call `addWritten`.
   std::string& buffer() { return buffer_; }
   void addWritten() {
-    texts_.push_back({nullptr, buffer_.size() - written_, static_cast<uint32_t>(written_)});
+    texts_.emplace_back(nullptr, buffer_.size() - written_, written_);
     written_ = buffer_.size();
   }
   void addCopy(std::string_view text) {
@@ -83,9 +83,12 @@ class Selection {
   static constexpr uint32_t kNoNode = UINT32_MAX;
 
   struct Text {
+    Text(const char* start, size_t length, size_t at = 0)
+        : slice(start), size(length), offset(static_cast<uint32_t>(at)) {}
+
     const char* slice;
     size_t size;
-    uint32_t offset = 0;
+    uint32_t offset;
     uint32_t node = kNoNode;
   };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "bolts/branch/condition.h"
-#include "bolts/rules/text_table.h"
 #include "formats/regex/regex_set.h"
+#include "formats/text_table.h"
 
 namespace millrace {
 

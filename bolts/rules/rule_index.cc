@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "bolts/rules/text_table.h"
 #include "formats/regex/regex_set.h"
+#include "formats/text_table.h"
 #include "topology/base/text.h"
 
 namespace millrace {

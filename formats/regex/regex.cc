@@ -16,18 +16,6 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-bool isAscii(std::string_view text) {
-  uint64_t seen = 0;
-  size_t at = 0;
-  for (; at + sizeof seen <= text.size(); at += sizeof seen) {
-    uint64_t word = 0;
-    std::memcpy(&word, text.data() + at, sizeof word);
-    seen |= word;
-  }
-  for (; at < text.size(); ++at) seen |= static_cast<uint8_t>(text[at]);
-  return (seen & 0x8080808080808080) == 0;
-}
-
 // Takes from the front of `pattern` the characters that stand for themselves.
 std::string takeLiteral(std::string_view& pattern) {
   std::string literal;
@@ -101,7 +89,8 @@ Result<Regex> Regex::parse(std::string_view pattern) {
     return regex;
   }
   regex.shape_ = pattern == "." ? Shape::kAnyCharacter : Shape::kGeneral;
-  regex.literal_ = anchored ? requiredPrefix(std::move(regex.literal_), rest) : "";
+  regex.opening_ = requiredPrefix(std::move(regex.literal_), rest);
+  regex.literal_ = anchored ? regex.opening_ : "";
 
   Result<Translation> translation = translatePerl(pattern, {});
   if (!translation) return refuse(translation.error().message);

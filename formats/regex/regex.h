@@ -39,6 +39,8 @@ class Regex {
   Shape shape() const { return shape_; }
   // The text in a literal shape. For kGeneral, what every matching text must start with, if known.
   const std::string& literal() const { return literal_; }
+  // What every match begins with, as far as that is known.
+  const std::string& opening() const { return shape_ == Shape::kGeneral ? opening_ : literal_; }
   size_t groupCount() const;
 
   // Whether it matches somewhere in `text`.
@@ -58,6 +60,7 @@ class Regex {
 
   Shape shape_ = Shape::kContains;
   std::string literal_;
+  std::string opening_;
   std::shared_ptr<const Programs> programs_;
   std::string pattern_;
 };

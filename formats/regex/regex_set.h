@@ -9,6 +9,8 @@
 
 namespace millrace {
 
+class LiteralSet;
+
 // Tries many regexes in one pass over a text.
 class RegexSet {
  public:
@@ -21,8 +23,10 @@ class RegexSet {
 
  private:
   struct Engine;
+  // Finds them by the texts that they open with, where it can; `engine_` is then unused.
+  std::unique_ptr<LiteralSet> literals_;
+  std::vector<int> others_;
   std::unique_ptr<Engine> engine_;
-  std::vector<int> all_;
   std::vector<int> found_;
 };
 

@@ -64,6 +64,18 @@ bool equalsIgnoreAsciiCase(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, lower, lower);
 }
 
+bool isAscii(std::string_view text) {
+  uint64_t seen = 0;
+  size_t at = 0;
+  for (; at + sizeof seen <= text.size(); at += sizeof seen) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data() + at, sizeof word);
+    seen |= word;
+  }
+  for (; at < text.size(); ++at) seen |= static_cast<uint8_t>(text[at]);
+  return (seen & 0x8080808080808080) == 0;
+}
+
 bool isUtf8(std::string_view text) {
   size_t at = 0;
   while (at < text.size()) {

@@ -11,6 +11,7 @@ namespace millrace {
 std::string_view trim(std::string_view text);
 std::string_view withoutBom(std::string_view text);
 bool equalsIgnoreAsciiCase(std::string_view left, std::string_view right);
+bool isAscii(std::string_view text);
 bool isUtf8(std::string_view text);
 
 // Whether two of Millrace's own keys or choices are the same, whatever their case, `_`, `-` and
