@@ -142,6 +142,7 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
       {"<a>&nbsp;</a>", "nbsp"},
       {"<!DOCTYPE a [<!ENTITY e SYSTEM 'file://" + outside + "'>]><a>&e;</a>", "never read"},
       {nested(1025), "limit of 1024 levels"},
+      {"<!DOCTYPE a [<!ENTITY e ''>]>" + nested(258), "256"},
       {withAttributes(2049), "limit of 2048 attributes"},
       {expanding(9, 3, 1), "limit on entity expansion"},
       {expanding(0, 50'000, 50'000), "limit on entity expansion"},
@@ -156,6 +157,7 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
     }
   }
   EXPECT_THAT(selected(path, textWith(nested(1024))), ElementsAre("x"));
+  EXPECT_EQ(selected(path, textWith(expanding(0, 1000, 5000))).at(0).size(), 5'000'000U);
   EXPECT_THAT(selected(path, textWith(withAttributes(2048))), ElementsAre("x"));
 }
 

@@ -94,7 +94,7 @@ std::vector<Operation> branches() {
                  "type: equals, value: order")};
 }
 
-std::vector<Operation> actions() {
+std::vector<Operation> actions(const std::string& echoUrl) {
   const Operation toText = action("", "MessageType: jms_text");
   return {action("copy", "ActionOrder: none"),
           waiting(action("ActionOrder first", "ActionOrder: first")),
@@ -126,14 +126,15 @@ std::vector<Operation> actions() {
           format("date to time", "n", "2024-02-29 12:00:00", "s//~=yyyy-MM-dd HH:mm:ss/e"),
           then(action("mq_header and back", "ClassName: mq_header"),
                action("", "ClassName: read_mq_header")),
-          action("command", "ClassName: command, ActionArgument: {Command: [cat]}")};
+          action("http", "ClassName: http, ActionArgument: {URL: '" + echoUrl + "'}"),
+      action("command", "ClassName: command, ActionArgument: {Command: [cat]}")};
 }
 
 }  // namespace
 
-std::vector<Operation> operations() {
+std::vector<Operation> operations(const std::string& echoUrl) {
   std::vector<Operation> all;
-  for (const auto& part : {selections(), branches(), actions()}) {
+  for (const auto& part : {selections(), branches(), actions(echoUrl)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return all;

@@ -24,6 +24,6 @@ struct Operation {
 };
 
 // Every bolt emits on a stream called `done`.
-std::vector<Operation> operations();
+std::vector<Operation> operations(const std::string& echoUrl);
 
 }  // namespace millrace::bench

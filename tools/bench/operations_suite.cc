@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tests/support/scratch_folder.h"
+#include "tools/bench/echo_server.h"
 #include "tools/bench/operations.h"
 #include "tools/bench/rig.h"
 #include "tools/bench/suite.h"
@@ -63,7 +64,8 @@ void runOperations(const Settings& settings) {
       "Growth is the time a byte at 10 MB over that at 100 KB, so 1 is in proportion\n"
       "  {:34} {:>11} {:>11} {:>11} {:>11} {:>7}\n",
       "", "200 B", "1 KB", "100 KB", "10 MB", "growth");
-  for (const Operation& operation : operations()) {
+  const EchoServer server;
+  for (const Operation& operation : operations(server.url())) {
     if (!settings.wants(operation.name)) continue;
     std::vector<double> own;
     std::vector<double> bare;
