@@ -17,16 +17,17 @@ bool Intake::admit(size_t bytes, bool suspect, Load held, TimePoint now) {
     if (now >= quietUntil_) singly_ = false;
     return true;
   }
-  if (singly_ && held.messages == 0 && now >= quietUntil_) return true;
+  if (singly_ && held.unsettled == 0 && now >= quietUntil_) return true;
   singly_ = true;
   quietUntil_ = now + kQuiet;
   return false;
 }
 
 std::optional<int> Intake::newCredit(int credit, Load held, TimePoint now) const {
-  size_t room = held.messages == 0 && now >= quietUntil_ ? 1 : 0;
+  const bool open = held.messages < limit_.messages && !isFull(held);
+  size_t room = open && held.unsettled == 0 && now >= quietUntil_ ? 1 : 0;
   if (singly_) return credit == static_cast<int>(room) ? std::nullopt : std::optional<int>(room);
-  if (held.messages < limit_.messages && held.bytes < limit_.bytes) {
+  if (open && held.bytes < limit_.bytes) {
     const size_t fitting = (limit_.bytes - held.bytes) / usualSize_;
     room = std::max(room, std::min({limit_.messages - held.messages, fitting, kMostCredit}));
   }

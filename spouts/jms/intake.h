@@ -17,6 +17,8 @@ class Intake {
   struct Load {
     size_t messages = 0;
     size_t bytes = 0;
+    // Of `messages`, those that a crash would mark: not the ones from a connection that is gone.
+    size_t unsettled = messages;
   };
 
   explicit Intake(Load limit) : limit_(limit) {}

@@ -28,6 +28,7 @@ MessageId Ledger::add(Message message, Delivery delivery, size_t bytes) {
   const uint32_t slot = entries_.add({std::move(message), delivery, 0, bytes, State::kReady, true});
   const MessageId id = entries_[slot].id = MessageId{++serial_} << 32 | slot;
   bytes_ += bytes;
+  ++unsettled_;
   ++counts_.received;
   queue_.push_back(id);
   if (isOrdered()) arrivals_.push_back(id);
@@ -71,7 +72,10 @@ MessageId Ledger::launch(Entry& entry) {
   entry.state = State::kInFlight;
   entry.queued = false;
   ++inFlight_;
-  if (settings_.mode == Mode::kAuto) broker_.accept(std::exchange(entry.delivery, nullptr));
+  if (settings_.mode == Mode::kAuto) {
+    broker_.accept(std::exchange(entry.delivery, nullptr));
+    --unsettled_;
+  }
   return entry.id;
 }
 
@@ -234,7 +238,7 @@ void Ledger::connectionLost() {
   queue_.clear();
   arrivals_.clear();
   committing_.clear();
-  doneInOrder_ = 0;
+  doneInOrder_ = unsettled_ = 0;
   batchDue_.reset();
 }
 
@@ -246,6 +250,7 @@ void Ledger::conclude(Entry& entry) {
 void Ledger::remove(Entry& entry) {
   retries_.forget(entry.id);
   bytes_ -= entry.bytes;
+  if (entry.delivery) --unsettled_;
   entries_.release(static_cast<uint32_t>(entry.id));
 }
 

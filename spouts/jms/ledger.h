@@ -67,6 +67,8 @@ class Ledger {
   // Whether finished messages wait for their batch to be settled.
   bool isSettling() const { return doneInOrder_ > 0 || !committing_.empty(); }
   size_t held() const { return entries_.size(); }
+  // Those of them that the broker is waiting to hear of.
+  size_t unsettled() const { return unsettled_; }
   size_t heldBytes() const { return bytes_; }
 
  private:
@@ -112,6 +114,7 @@ class Ledger {
   std::optional<TimePoint> batchDue_;
   std::vector<MessageId> committing_;
   size_t inFlight_ = 0;
+  size_t unsettled_ = 0;
   size_t bytes_ = 0;
   uint32_t serial_ = 0;
   bool paused_ = false;

@@ -84,9 +84,7 @@ TEST_P(Connections, Tls) {
        {"the system's authorities",
         fmt::format("url: 'amqps://localhost:{}'", serverOf(broker).tlsPort()), distrust},
        {"no certificate in the file", tlsKeys(broker, "localhost", "app.key"),
-        "can't read PEM certificates"},
-       {"a port without TLS", fmt::format("url: 'amqps://localhost:{}'", serverOf(broker).port()),
-        "TLS"}});
+        "can't read PEM certificates"}});
 }
 
 TEST_P(Connections, MissingQueuesAreNamed) {
@@ -128,9 +126,11 @@ TEST(RabbitMqConnections, ClientCertificatesAndVirtualHosts) {
   expectOutcomes(
       broker, {{"signs in", with("app.pem", "app.key")},
                {"of an unknown user", with("server.pem", "server.key"), "SASL EXTERNAL"},
-               {"from another authority", with("stranger.pem", "stranger.key"), "certificate"},
+               {"from another authority", with("stranger.pem", "stranger.key"), "client certificate"},
                {"with another's key", with("app.pem", "server.key"), "can't use the client cert"},
-               {"no such virtual host", fmt::format("url: '{}/nowhere'", urlOf(broker)), "nowhere"}});
+               {"a port without TLS", fmt::format("url: 'amqps://localhost:{}'", serverOf(broker).port()),
+                "does not speak TLS"}});
+  Flow({fmt::format("url: '{}/nowhere', queue: q", urlOf(broker))}).awaitLog("virtual host \"nowhere\"");
 }
 
 TEST(Reconnecting, WaitsForABrokerThatIsNotThereYet) {

@@ -35,8 +35,9 @@ class PlainRelay final : public proton::messaging_handler {
   }
 
   void on_connection_open(proton::connection& connection) override {
+    const proton::value product = connection.properties()["product"];
     const amqp::Dialect dialect =
-        amqp::dialectOf(proton::to_string(connection.properties()["product"]));
+        product.empty() ? amqp::Dialect::kStandard : amqp::dialectOf(proton::to_string(product));
     sender_ = connection.open_sender(
         to_.address(dialect),
         proton::sender_options().target(proton::target_options().capabilities({"queue"})));

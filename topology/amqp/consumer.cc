@@ -148,6 +148,7 @@ void Consumer::onEnded(Fault fault) {
                            then([this] { attach(source_.destination); }));
     return;
   }
+  if (!source_.selector.empty() && !isReady()) fault.text += "; the selector is " + source_.selector;
   connection().fail(about(destination, std::move(fault)));
 }
 

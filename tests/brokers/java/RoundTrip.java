@@ -39,6 +39,10 @@ public final class RoundTrip {
       MessageConsumer consumer = session.createConsumer(out);
       int number = 0;
       for (Message message : everyKind(session)) {
+        boolean hasBody = message.getClass() != session.createMessage().getClass();
+        if (!hasBody && arguments[1].startsWith("/queues/")) {
+          continue; // RabbitMQ refuses it from any sender.
+        }
         boolean even = ++number % 2 == 0;
         fill(message, number);
         message.setJMSReplyTo(replies || even ? out : session.createTopic("answers"));
