@@ -88,7 +88,11 @@ bool isUtf8(std::string_view text) {
       }
     }
     for (const size_t end = std::min(at + sizeof words, text.size()); at < end;) {
-      if (nextCharacter(text, at) < 0) return false;
+      if ((text[at] & 0x80) == 0) {
+        ++at;
+      } else if (nextCharacter(text, at) < 0) {
+        return false;
+      }
     }
   }
   return true;

@@ -16,7 +16,7 @@ void readProperties(const Item& list, const Bytes& wire, Headers& headers) {
     const Item item = fields.nextOrNull();
     return item.isText() || item.isBinary() ? wire.slice(item.content) : Bytes();
   };
-  const auto number = [&] { return fields.nextOrNull().integer().value_or(0); };
+  const auto number = [&] { return fields.nextOrNull().integerOr(0); };
   headers.messageId = readId(fields.nextOrNull(), wire);
   headers.userId = text();
   headers.destination = text();
@@ -35,7 +35,7 @@ void readProperties(const Item& list, const Bytes& wire, Headers& headers) {
 void readHeader(const Item& list, bool trustFirstAcquirer, Headers& headers) {
   Reader fields(list.content);
   const auto number = [&](int64_t absent) {
-    return fields.nextOrNull().integer().value_or(absent);
+    return fields.nextOrNull().integerOr(absent);
   };
   headers.persistent = number(0) != 0;
   headers.priority = std::clamp<int64_t>(number(headers.priority), 0, 9);
@@ -56,16 +56,16 @@ Result<std::optional<BodyType>> readAnnotations(const Item& map, const Bytes& wi
   Reader entries(map.content);
   for (Item key, value; entries.next(key) && entries.next(value);) {
     if (key.content == kTypeAnnotation) {
-      const auto number = static_cast<uint64_t>(value.integer().value_or(-1));
+      const auto number = static_cast<uint64_t>(value.integerOr(-1));
       if (number >= kAnnotatedTypes.size()) {
         return Error{fmt::format("its {} is not a number from 0 to 5", kTypeAnnotation)};
       }
       claimed = kAnnotatedTypes[number];
     } else if (key.content == kDeliveryTimeAnnotation) {
-      headers.deliveryTime = value.integer().value_or(0);
+      headers.deliveryTime = value.integerOr(0);
     } else if (key.content == kReplyToAnnotation) {
       headers.replyToKind = static_cast<DestinationKind>(std::min<uint64_t>(
-          value.integer().value_or(-1), static_cast<uint64_t>(DestinationKind::kUnknown)));
+          value.integerOr(-1), static_cast<uint64_t>(DestinationKind::kUnknown)));
     }
   }
   return claimed;

@@ -1,5 +1,9 @@
 #include "topology/message/amqp_reader.h"
 
+#include <endian.h>
+
+#include <cstring>
+
 #include "topology/base/text.h"
 
 namespace millrace::amqp {
@@ -9,6 +13,14 @@ uint64_t bigEndian(std::string_view bytes) {
   uint64_t number = 0;
   for (const char byte : bytes) number = number << 8 | static_cast<uint8_t>(byte);
   return number;
+}
+
+// A size or a count.
+uint32_t lengthAt(const char* at, size_t width) {
+  if (width == 1) return static_cast<uint8_t>(*at);
+  uint32_t length = 0;
+  std::memcpy(&length, at, sizeof length);
+  return be32toh(length);
 }
 
 }  // namespace
@@ -60,11 +72,11 @@ bool Reader::nextPlain(Item& item) {
   if (family >= 0xa) {
     const size_t width = (item.code & kWide) != 0 ? 4 : 1;
     if (rest_.size() <= width) return fail();
-    size = bigEndian({rest_.data() + 1, width});
+    size = lengthAt(rest_.data() + 1, width);
     start += width;
     if (family >= 0xc) {
       if (size < width || rest_.size() < start + width) return fail();
-      item.count = bigEndian({rest_.data() + start, width});
+      item.count = lengthAt(rest_.data() + start, width);
       start += width;
       size -= width;
     }
@@ -76,9 +88,7 @@ bool Reader::nextPlain(Item& item) {
   return true;
 }
 
-bool Reader::next(Item& item) {
-  if (rest_.empty()) return false;
-  if (rest_.front() != kDescribed) return nextPlain(item);
+bool Reader::nextDescribed(Item& item) {
   const std::string_view from = rest_;
   while (!rest_.empty() && rest_.front() == kDescribed) {
     rest_.remove_prefix(1);

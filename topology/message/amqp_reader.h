@@ -76,6 +76,7 @@ struct Item {
   uint64_t bits() const;
   // Any integer, boolean, char or timestamp.
   std::optional<int64_t> integer() const;
+  int64_t integerOr(int64_t absent) const { return isNull() ? absent : integer().value_or(absent); }
 
  private:
   bool hasEitherWidth(Code narrow) const { return (code & ~kWide) == narrow; }
@@ -87,11 +88,15 @@ class Reader {
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
 
   // False at the end, and from the first malformed value on.
-  bool next(Item& item);
+  bool next(Item& item) {
+    if (rest_.empty()) return false;
+    return rest_.front() == kDescribed ? nextDescribed(item) : nextPlain(item);
+  }
   // Null at the end, as the trailing fields of a list are.
   Item nextOrNull() {
     Item item;
-    return next(item) ? item : Item{};
+    if (!next(item)) item = {};
+    return item;
   }
 
   bool failed() const { return failed_; }
@@ -99,6 +104,7 @@ class Reader {
 
  private:
   bool nextPlain(Item& item);
+  bool nextDescribed(Item& item);
   bool fail();
 
   std::string_view rest_;
