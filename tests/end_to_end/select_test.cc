@@ -18,7 +18,8 @@ bolts:
   - {{id: out, type: file, path: out.txt, format: lines}}{}
 streams:
   - {{from: in, to: items}}{}
-)", bolts, streams));
+)",
+                                                                         bolts, streams));
   const Finished run = runMillrace({"run", topology, "--workers", workers, "--until-idle", "0.2"});
   EXPECT_EQ(run.status, 0) << run.err;
   return folder.read("out.txt");
@@ -51,7 +52,8 @@ TEST(Select, SplitsAFileLargerThanTheMemoryThatItUses) {
   for (const std::string_view operation : {"EOTBytes: 0x0a", "XPath: /r/i"}) {
     std::ofstream(folder.path("out.txt"), std::ios::trunc).close();
     // Once the items are delivered, the original asks for the worker's peak.
-    const std::string output = outputOf(folder, fmt::format(R"(
+    const std::string output = outputOf(folder,
+                                        fmt::format(R"(
   - {{id: items, type: select, Ruleset: [{{Name: only, StoreField: ./big.xml, {}}}]}}
   - {{id: sink, type: file, path: /dev/null, format: lines, sync: false}}
   - id: peak
@@ -59,13 +61,15 @@ TEST(Select, SplitsAFileLargerThanTheMemoryThatItUses) {
     Ruleset:
       - Name: only
         ClassName: command
-        ActionArgument: {{Command: [sh, -c, 'grep VmHWM /proc/$PPID/status | tr -dc 0-9']}})", operation),
+        ActionArgument: {{Command: [sh, -c, 'grep VmHWM /proc/$PPID/status | tr -dc 0-9']}})",
+                                                    operation),
                                         R"(
   - {from: items, stream: done, to: sink}
   - {from: items, stream: bypass, to: peak}
   - {from: peak, stream: done, to: out})",
                                         "1");
-    EXPECT_THAT(std::stoi(output) / 1024, testing::AllOf(testing::Gt(5), testing::Lt(kFileMegabytes * 2 / 3)))
+    EXPECT_THAT(std::stoi(output) / 1024,
+                testing::AllOf(testing::Gt(5), testing::Lt(kFileMegabytes * 2 / 3)))
         << operation;
   }
 }

@@ -127,7 +127,7 @@ std::vector<Operation> actions(const std::string& echoUrl) {
           then(action("mq_header and back", "ClassName: mq_header"),
                action("", "ClassName: read_mq_header")),
           action("http", "ClassName: http, ActionArgument: {URL: '" + echoUrl + "'}"),
-      action("command", "ClassName: command, ActionArgument: {Command: [cat]}")};
+          action("command", "ClassName: command, ActionArgument: {Command: [cat]}")};
 }
 
 }  // namespace
