@@ -1,6 +1,6 @@
 #include "formats/json/standard_syntax.h"
 
-#include <rapidjson/document.h>
+#include <rapidjson/reader.h>
 
 #include <algorithm>
 
@@ -31,6 +31,14 @@ Term combined(Kind kind, Terms... operands) {
   (term.operands.push_back(std::move(operands)), ...);
   return term;
 }
+
+struct StringTaker : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, StringTaker> {
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    taken.assign(text, size);
+    return true;
+  }
+  std::string taken;
+};
 
 class Parser {
  public:
@@ -133,12 +141,12 @@ class Parser {
       }
     }
     json += '"';
-    rapidjson::Document parsed;
-    if (parsed.Parse(json.c_str()).HasParseError() ||
-        !isUtf8({parsed.GetString(), parsed.GetStringLength()})) {
+    rapidjson::StringStream stream(json.c_str());
+    StringTaker taker;
+    if (!rapidjson::Reader().Parse(stream, taker) || !isUtf8(taker.taken)) {
       cursor_.fail("the string before this has a wrong escape or a control character");
     }
-    return {parsed.GetString(), parsed.GetStringLength()};
+    return std::move(taker.taken);
   }
 
   Term logical(Kind kind) {

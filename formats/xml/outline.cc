@@ -184,7 +184,8 @@ class Outline::Scanner {
     node.regular = quote == '"' && at == afterName + 2;
     node.begin = offset(at);
     while (*(at = skip(at, kPlainValue)) != quote) {
-      if (*at == '<' || !(at = special(at, node))) return nullptr;
+      at = *at == '<' ? nullptr : special(at, node);
+      if (!at) return nullptr;
     }
     node.end = offset(at);
     return at + 1;
@@ -251,7 +252,8 @@ class Outline::Scanner {
         at = element(at, scope, depth + 1);
       } else {
         Node& node = add(Kind::kComment, at, scope);
-        if (!rest(at).starts_with("<!--") || !(at = comment(at))) return nullptr;
+        at = rest(at).starts_with("<!--") ? comment(at) : nullptr;
+        if (!at) return nullptr;
         node.end = offset(at);
         if (outline_.spelling(node).find('\r') != std::string_view::npos) return nullptr;
       }
@@ -269,7 +271,8 @@ class Outline::Scanner {
     if (!at || depth > kMostScannedDepth) return nullptr;
     const std::string_view tag(nameStart, at);
     bool regular = true;
-    if (*at != '>' && !(at = attributes(at, scope, regular))) return nullptr;
+    if (*at != '>') at = attributes(at, scope, regular);
+    if (!at) return nullptr;
     if (*at == '>') {
       const char* content = at + 1;
       at = children(content, scope, depth, regular);

@@ -23,7 +23,7 @@ constexpr size_t kMostKeptNameBytes = size_t{256} << 10;
 class AttributeCounter {
  public:
   bool admits(std::string_view piece) {
-    for (const char c : piece) {
+    for (const unsigned char c : piece) {
       if (c == '<') {
         awaited_ = kName;
         count_ = 0;

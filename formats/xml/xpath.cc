@@ -94,7 +94,8 @@ Result<std::optional<std::string_view>> XPath::value(const Message& document,
     // An item has its attributes in order of name, which its source may not.
     const Outline* outline =
         simple->seesAttributeOrder() ? nullptr : ParsedPart::wholeOf<Outline>(document, root);
-    if (outline || (outline = outlineOf(document))) {
+    if (!outline) outline = outlineOf(document);
+    if (outline) {
       const auto& found = simple->find(*outline, root, variables, 1);
       return found.empty() ? Text() : stringValue(*outline, found[0], scratch);
     }
