@@ -42,6 +42,7 @@ void JmsSpout::prepare(const Given& given, Declaration& declaration) {
 void JmsSpout::open(SpoutCollector& collector) {
   collector_ = &collector;
   amqp::Source& source = settings_.source;
+  sourceName_ = Bytes::copy(source.destination.name);
   if (source.destination.isTopic()) {
     if (source.subscription.empty()) {
       source.subscription = collector.topologyName() + "." + collector.componentId();
@@ -126,7 +127,11 @@ void JmsSpout::onMessage(amqp::Delivery delivery, const Bytes& wire) {
   const bool spent = earlier >= settings_.maxDeliveries;
   const bool suspect = !spent && earlier >= std::min(3U, settings_.maxDeliveries / 2);
   if (!active_ || !intake_->admit(wire.size(), suspect, load(), collector_->loop().now())) {
+    if (active_) holdBack("taking messages that have come back one at a time");
     return consumer_->release(delivery);
+  }
+  if (message && !message->headers().destination.isSet()) {
+    message->editHeaders().destination = sourceName_;
   }
   const MessageId id =
       ledger_->add(message ? std::move(*message) : amqp::undecodable(wire), delivery, wire.size());
@@ -221,7 +226,7 @@ void JmsSpout::flush() {
   if (!deadLetters_ && consumer_->isReady()) openDeadLetters();
   deadLettersChecked_ |= deadLetters_ && deadLetters_->isReady();
   if (consumer_->isReady() && deadLettersChecked_) {
-    if (std::exchange(heldBack_, false)) collector_->proceed();
+    if (now >= intake_->quietUntil() && std::exchange(heldBack_, false)) collector_->proceed();
     ledger_->flush(now);
     const size_t held = ledger_->held();
     updateCredit(now);

@@ -72,6 +72,7 @@ class JmsSpout : public Spout, private Ledger::Broker {
   std::shared_ptr<JmsTupleProducer> producer_;
 
   SpoutCollector* collector_ = nullptr;
+  Bytes sourceName_;
   std::optional<Ledger> ledger_;
   std::optional<Intake> intake_;
   std::unique_ptr<amqp::Consumer> consumer_;

@@ -90,12 +90,15 @@ bool Ledger::ack(MessageId id) {
   Entry* entry = land(id);
   if (!entry) return false;
   // The others keep their record until they are settled, so a recover gives no attempts back.
-  if (isOrdered() && retries_.isRunningAlone(id)) retries_.forget(id);
+  const bool ranAlone = isOrdered() && retries_.isRunningAlone(id);
+  if (ranAlone) retries_.forget(id);
   if (entry->queued) {
     entry->state = State::kReady;
   } else {
     finish(*entry);
   }
+  // Nothing comes to fill the batch of a message that is held on its own.
+  if (ranAlone && settings_.mode == Mode::kDupsOk) acceptDone();
   return true;
 }
 

@@ -87,6 +87,19 @@ TEST_P(Connections, Tls) {
         "can't read PEM certificates"}});
 }
 
+TEST_P(Connections, TlsCarriesManyAndLargeMessages) {
+  const Queue in = fresh();
+  const Queue out = fresh();
+  Texts bodies = numbered(2000, " ack " + std::string(1000, 'x'));
+  bodies[1000] += std::string(3 << 20, 'x');
+  in.send(bodies);
+  const std::string keys = tlsKeys(GetParam(), "localhost", "ca.pem") + ", create: true, queue: ";
+  Flow flow({keys + in.name(), keys + out.name()});
+  flow.awaitAccepted(2000);
+  EXPECT_THAT(flow.stop(), Not(HasSubstr("trying again")));
+  EXPECT_EQ(out.takeNames(2000), numbered(2000));
+}
+
 TEST_P(Connections, MissingQueuesAreNamed) {
   const Queue queue = fresh();
   queue.send({"a"});

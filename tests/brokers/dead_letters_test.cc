@@ -138,27 +138,46 @@ INSTANTIATE_TEST_SUITE_P(Each, RealDeadLetters, bothRealBrokers(), brokerName);
 
 using Poison = OnBroker;
 
-TEST_P(Poison, OnlyTheMessageThatKillsTheWorkerIsDeadLettered) {
-  const Queue in = fresh();
-  const Queue out = fresh();
+Queue queueWithPoison(const std::string& url) {
+  Queue queue(url);
   Texts bodies = numbered(40);
   bodies.insert(bodies.begin() + 20, "poison crash");
-  in.send(bodies);
-  // Starting it again each time is what a scheduler does.
-  int runs = 0;
-  while (++runs < 15 && Flow::runToEnd({in.keys(), out.keys()}).status != 0) {
-  }
+  queue.send(bodies);
+  return queue;
+}
+
+void expectOnlyThePoisonIsDeadLettered(const Queue& in, const Queue& out, const char* reason) {
   const std::vector<Message> letters = in.deadLetters().takeAll(1);
   ASSERT_THAT(namesOf(letters), ElementsAre("poison"));
-  EXPECT_THAT(fieldOf(letters[0], "millrace_reason"), HasSubstr("may be killing the worker"));
+  EXPECT_THAT(fieldOf(letters[0], "millrace_reason"), HasSubstr(reason));
   const Texts arrived = out.takeNames(40);
   EXPECT_THAT(std::set(arrived.begin(), arrived.end()), testing::ElementsAreArray(numbered(40)));
   EXPECT_THAT(in.takeNames(), IsEmpty());
 }
 
+TEST_P(Poison, KillingTheSpoutsWorkerIsFoundByTheDeliveryCount) {
+  const Queue in = queueWithPoison(url());
+  const Queue out = fresh();
+  // Starting it again each time is what a scheduler does.
+  int runs = 0;
+  while (++runs < 15 && Flow::runToEnd({in.keys(), out.keys()}).status != 0) {
+  }
+  expectOnlyThePoisonIsDeadLettered(in, out, "may be killing the worker");
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Poison,
                          testing::Values(Broker::kTrial, Broker::kRabbitQuorum, Broker::kArtemis),
                          brokerName);
+
+// With three workers, each component has its own.
+TEST(PoisonInAnotherWorker, IsFoundWithNoDeliveryCount) {
+  MILLRACE_NEEDS(Broker::kRabbitClassic)
+  const Queue in = queueWithPoison(urlOf(Broker::kRabbitClassic));
+  const Queue out(in.url());
+  const Finished run = Flow::runToEnd({in.keys() + ", attempts: 2", out.keys(), "topology.workers: 3"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  expectOnlyThePoisonIsDeadLettered(in, out, "worker");
+}
 
 }  // namespace
 }  // namespace millrace::test

@@ -122,6 +122,34 @@ TEST_P(Relay, SinkTakesItsDestinationFromATemplateOrReplyTo) {
               HasSubstr("needs region, which the message lacks"));
 }
 
+TEST_P(Relay, JavaClientGetsBackWhatItSent) {
+  MILLRACE_NEEDS(Broker::kArtemis)
+  const Queue in = fresh();
+  const Queue out = fresh();
+  out.send({});
+  // The spout and the sink are in different workers, so each message crosses ZeroMQ too.
+  Flow flow({.spout = in.keys(),
+             .sink = out.keys() + ", deliveryMode: keep",
+             .config = "topology.workers: 2",
+             .scripted = false});
+  flow.awaitConnected();
+  const std::string prefix = GetParam() == Broker::kArtemis || GetParam() == Broker::kTrial ? "" : "/queues/";
+  const std::string javaUrl = serverOf(GetParam()).url() +
+      (GetParam() == Broker::kRabbitQuorum ? "?amqp.vhost=vhost:quorum" : "");
+  const Finished java =
+      Process(javaCommand({"RoundTrip", javaUrl, prefix + in.name(), prefix + out.name()})).wait();
+  EXPECT_EQ(java.out, fmt::format("{} came back the same\n", prefix.empty() ? 12 : 11)) << java.err.substr(0, 3000) << flow.process().err();
+}
+
+TEST_P(Relay, DestinationIsTheSourceWhenTheSenderGaveNone) {
+  const Queue in = fresh();
+  const Queue out(url(), in.name() + ".out");
+  out.send({});
+  in.send({"a"});
+  const Flow flow({in.keys(), fmt::format("url: '{}', queue: '##JMSDestination##.out'", url())});
+  EXPECT_EQ(fieldOf(out.take(1).at(0), "JMSDestination"), out.name());
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Relay, everyBroker(), brokerName);
 
 using RealRelay = OnBroker;
@@ -152,23 +180,6 @@ TEST_P(RealRelay, FullQueueHoldsTheFlowBackAndUsesNoAttempt) {
   EXPECT_THAT(in.deadLetters().takeNames(), IsEmpty());
 }
 
-TEST_P(RealRelay, JavaClientGetsBackWhatItSent) {
-  MILLRACE_NEEDS(Broker::kArtemis)
-  const Queue in = fresh();
-  const Queue out = fresh();
-  out.send({});
-  // The spout and the sink are in different workers, so each message crosses ZeroMQ too.
-  Flow flow({.spout = in.keys(),
-             .sink = out.keys() + ", deliveryMode: keep",
-             .config = "topology.workers: 2",
-             .scripted = false});
-  flow.awaitConnected();
-  const std::string prefix = GetParam() == Broker::kArtemis ? "" : "/queues/";
-  const Finished java =
-      Process(javaCommand({"RoundTrip", url(), prefix + in.name(), prefix + out.name()})).wait();
-  EXPECT_EQ(java.out, fmt::format("{} came back the same\n", prefix.empty() ? 12 : 11)) << java.err.substr(0, 3000) << flow.process().err();
-}
-
 INSTANTIATE_TEST_SUITE_P(Each, RealRelay, bothRealBrokers(), brokerName);
 
 TEST(RabbitMqRelay, MessageOverTheBrokersLimitIsDeadLetteredAlone) {
@@ -180,6 +191,41 @@ TEST(RabbitMqRelay, MessageOverTheBrokersLimitIsDeadLetteredAlone) {
   flow.awaitAccepted(2);
   EXPECT_THAT(out.takeNames(2), ElementsAre("a", "b"));
   EXPECT_THAT(fieldOf(in.deadLetters().take(1).at(0), "millrace_reason"), HasSubstr("16777216"));
+}
+
+// A shared subscription that is not durable is a queue that goes with its last consumer.
+TEST(RabbitMqRelay, QueueThatVanishesIsMadeAgainOrCostsOnlyItsOwnMessages) {
+  MILLRACE_NEEDS(Broker::kRabbitClassic)
+  const std::string url = urlOf(Broker::kRabbitClassic);
+  const Queue vanishing(url);
+  const Queue computed(url);
+  const Queue fixed(url);
+  const Queue other(url);
+  other.send({});
+  const auto replyingTo = [](const Queue& queue) {
+    return fmt::format(R"({{"headers": {{"JMSReplyTo": "{}"}}, "body": "a"}})", queue.name()) + "\n";
+  };
+  Flow reader({fmt::format("url: '{}', topic: none, shared: true, durable: false, subscription: {}",
+                           url, vanishing.name())});
+  reader.awaitConnected();
+  Flow replier({computed.keys(), fmt::format("url: '{}', replyTo: true", url)});
+  Flow sender({fixed.keys(), vanishing.keys() + ", replyTo: true"});
+  computed.sendLines(replyingTo(vanishing));
+  // That shows that it has attached, and leaves its link to the queue unused.
+  fixed.sendLines(replyingTo(other));
+  sender.awaitAccepted(1);
+  reader.awaitAccepted(1);
+  reader.stop();
+  ASSERT_TRUE(eventually(
+      [&] { return runMillrace({"send", url, "--queue", vanishing.name()}).status == 1; }));
+
+  computed.sendLines(replyingTo(vanishing) + replyingTo(other));
+  EXPECT_THAT(fieldOf(computed.deadLetters().take(1).at(0), "millrace_reason"),
+              HasSubstr("does not exist"));
+  EXPECT_THAT(other.takeNames(2), ElementsAre("a", "a"));
+  fixed.send({"after"});
+  sender.awaitAccepted(2);
+  EXPECT_THAT(vanishing.takeNames(1), ElementsAre("after"));
 }
 
 TEST(ArtemisRelay, JavaClientGetsRepliesOnATemporaryQueue) {
@@ -200,11 +246,12 @@ TEST(ArtemisRelay, DropsARepeatButNoMessageThatOnlyLooksLikeOne) {
   in.sendLines(R"({"headers": {"JMSMessageID": "ID:1"}, "body": "repeated"}
     {"headers": {"JMSMessageID": "ID:1"}, "body": "repeated"}
     {"headers": {"JMSMessageID": "ID:1"}, "body": "same-id"}
+    {"headers": {"JMSMessageID": "ID:1"}, "properties": {"other": 1}, "body": "repeated"}
     {"body": "no-id"}
     {"body": "no-id"})");
   Flow flow({in.keys(), out.keys()});
-  flow.awaitAccepted(5);
-  EXPECT_THAT(out.takeNames(4), ElementsAre("no-id", "no-id", "repeated", "same-id"));
+  flow.awaitAccepted(6);
+  EXPECT_THAT(out.takeNames(5), ElementsAre("no-id", "no-id", "repeated", "repeated", "same-id"));
 }
 
 }  // namespace

@@ -180,9 +180,10 @@ TEST(Transacted, AnUnfinishedBatchIsNotCommitted) {
   MILLRACE_NEEDS(Broker::kArtemis)
   const Queue queue(urlOf(Broker::kArtemis));
   queue.send({"a hold", "b", "c ack-held", "d hold", "e", "f"});
-  std::optional<Flow> flow(FlowPlan{queue.keys() + ", acknowledge: SESSION_TRANSACTED, batchSize: 3"});
+  std::optional<Flow> flow(FlowPlan{.spout = queue.keys() + ", acknowledge: SESSION_TRANSACTED, batchSize: 3", .traced = true});
   flow->awaitAccepted(3);
   flow->awaitTries("f");
+  EXPECT_EQ(linesWith(flow->process().err(), "transactional-state"), 3) << flow->process().err();
   flow.reset();
   EXPECT_THAT(queue.takeNames(3), ElementsAre("d", "e", "f"));
 }

@@ -219,6 +219,12 @@ TEST(Intake, GivesCreditByCountAndByBytes) {
   EXPECT_EQ(intake.newCredit(0, {}, now), 1);
 }
 
+TEST(Intake, DoesNotWaitForMessagesOfALostConnection) {
+  const Intake intake({.messages = 100, .bytes = 10'000});
+  EXPECT_EQ(intake.newCredit(0, {.messages = 5, .bytes = 50, .unsettled = 0}, {}), 1);
+  EXPECT_EQ(intake.newCredit(0, {.messages = 100, .bytes = 50, .unsettled = 0}, {}), std::nullopt);
+}
+
 TEST(Intake, HoldsASuspectOnlyOnItsOwn) {
   const TimePoint now;
   Intake intake({.messages = 100, .bytes = 10'000});

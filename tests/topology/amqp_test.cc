@@ -109,6 +109,12 @@ TEST(AmqpMessage, IdsKeepTheirWireType) {
   }
 }
 
+TEST(AmqpMessage, ReadsTheKindOfReplyToAsOlderClientsGiveIt) {
+  const std::string entry = sized('\xa3', "x-opt-reply-type") + sized('\xa1', "topic,temporary");
+  EXPECT_EQ(decoded(section('\x72', compound('\xc1', 2, entry)))->headers().replyToKind,
+            DestinationKind::kTemporaryTopic);
+}
+
 TEST(AmqpMessage, PropertiesOfTypesThatJmsLacksSurviveAChange) {
   const std::string unsignedEntry = sized('\xa1', "u") + "\x52\x07";
   const std::string listEntry = sized('\xa1', "l") + compound('\xc0', 1, "\x41");

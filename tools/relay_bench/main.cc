@@ -95,14 +95,21 @@ std::string sampleLines(uint64_t first, uint64_t count) {
   return lines;
 }
 
-void printMedian(std::string_view name, std::vector<Cost>& costs, uint64_t count) {
-  std::ranges::sort(costs, {}, &Cost::cpu);
-  const Cost& median = costs[costs.size() / 2];
-  const double scale = 1e6 / count;
-  fmt::print("{:16} {:7.2f} ({:.2f}-{:.2f}) {:>11} {:11.0f} {:8.0f}%\n", name, median.cpu * scale,
-             costs.front().cpu * scale, costs.back().cpu * scale,
-             median.brokerCpu > 0 ? fmt::format("{:.2f}", median.brokerCpu * scale) : "-",
-             count / median.wall, 100 * median.cpu / median.wall);
+double median(std::vector<Cost> costs, double Cost::* part) {
+  std::ranges::sort(costs, {}, part);
+  return costs[costs.size() / 2].*part;
+}
+
+void printRow(std::string_view name, const std::vector<Cost>& costs, uint64_t count) {
+  const auto each = [&](double seconds) {
+    return seconds > 0 ? fmt::format("{:.2f}", seconds * 1e6 / count) : "-";
+  };
+  const double cpu = median(costs, &Cost::cpu);
+  const double wall = median(costs, &Cost::wall);
+  const auto [least, most] = std::ranges::minmax(costs, {}, &Cost::cpu);
+  fmt::print("{:16} {:>21} {:>11} {:11.0f} {:8.0f}%\n", name,
+             fmt::format("{} ({}-{})", each(cpu), each(least.cpu), each(most.cpu)),
+             each(median(costs, &Cost::brokerCpu)), count / wall, 100 * cpu / wall);
 }
 
 void compare(const std::string& url, uint64_t count, pid_t broker) {
@@ -131,12 +138,12 @@ void compare(const std::string& url, uint64_t count, pid_t broker) {
   empty(kFirst);
   fmt::print("{} messages of 1 KB, median of {} rounds; CPU in microseconds a message\n", count,
              kRounds);
-  fmt::print("{:16} {:>19} {:>11} {:>11} {:>9}\n", "", "own CPU", "broker CPU", "messages/s",
+  fmt::print("{:16} {:>21} {:>11} {:>11} {:>9}\n", "", "own CPU", "broker CPU", "messages/s",
              "of a core");
-  printMedian("Millrace", ours, count);
-  printMedian("plain Proton C++", plain, count);
+  printRow("Millrace", ours, count);
+  printRow("plain Proton C++", plain, count);
   fmt::print("Millrace takes {:.2f} of the plain loop's CPU time\n",
-             ours[kRounds / 2].cpu / plain[kRounds / 2].cpu);
+             median(ours, &Cost::cpu) / median(plain, &Cost::cpu));
 }
 
 }  // namespace

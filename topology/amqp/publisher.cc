@@ -50,6 +50,10 @@ void Publisher::flush() {
 
 void Publisher::sendWaiting(Route& route) {
   if (!route.sender || !route.sender->isAttached() || route.pausedUntil) return;
+  if (route.stale) {
+    if (route.unconfirmed == 0) route.sender.reset();
+    return;
+  }
   while (!route.waiting.empty() && route.sender->credit() > 0 && !route.pausedUntil &&
          (route.singly == 0 || route.unconfirmed == 0)) {
     const uint32_t slot = route.waiting.front();
@@ -102,14 +106,20 @@ void Publisher::onOutcome(uint32_t slot, pn_disposition_t* outcome) {
   const std::string destination = route.destination.describe();
   const Fault fault = faultOf(pn_disposition_condition(outcome), "no reason given");
   // RabbitMQ rejects with no reason when a queue is full.
-  if (type == PN_REJECTED && !fault.condition.empty() && fault.condition != kResourceLimit) {
+  const bool full = fault.condition.empty() || fault.condition == kResourceLimit;
+  const bool barred =
+      &route == home_ && (fault.condition == kNotFound || fault.condition == kUnauthorized);
+  if (type == PN_REJECTED && !full && !barred) {
     return refuse(slot, fmt::format("{} rejected the message: {}", destination, fault.text), true);
   }
+  route.stale |= type == PN_RELEASED && canMake(route.destination);
   requeue(slot);
+  if (barred) return pause(route, about(route.destination, fault).text);
   pause(route, fmt::format("{} {}", destination,
                            type == PN_REJECTED ? "is full, or takes no messages"
                            : unheard           ? "has no subscriber"
-                                     : "gives messages back, as when nothing is bound to it"));
+                                               : "gives messages back, as when it has been deleted "
+                                                 "or nothing is bound to it"));
 }
 
 void Publisher::refuse(uint32_t slot, const std::string& reason, bool retryMayHelp) {

@@ -65,6 +65,8 @@ class Publisher final : public Client {
     uint32_t pauses = 0;
     std::optional<TimePoint> pausedUntil;
     bool progressed = true;
+    // Its queue may be gone, which only a new link would show.
+    bool stale = false;
 
     bool isIdle() const { return waiting.empty() && unconfirmed == 0; }
   };

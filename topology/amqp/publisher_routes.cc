@@ -52,6 +52,7 @@ void Publisher::attachNext() {
 
 void Publisher::attach(Route& route) {
   attaching_ = &route;
+  route.stale = false;
   route.sender = std::make_unique<Sender>(connection(), uniqueName("producer"),
                                           route.destination.address(connection().dialect()));
   Sender& sender = *route.sender;
@@ -60,7 +61,9 @@ void Publisher::attach(Route& route) {
   sender.onAttached = [this, &route] {
     attaching_ = nullptr;
     hasNew_ = true;
-    if (&route == home_) becomeReady();
+    if (&route != home_) return;
+    triedToCreate_ = false;
+    if (!isReady()) becomeReady();
   };
   sender.onFlow = [this, &route] { hasNew_ |= !route.waiting.empty(); };
   sender.onEnded = [this, &route](const Fault& fault) { onEnded(route, fault); };

@@ -8,7 +8,7 @@ namespace millrace::amqp {
 Bytes messageIdOf(const Tuple& tuple);
 
 // A broker drops a message whose id it has seen, so no two that are both wanted may share one. This
-// differs for each sink and each way into it, and with the body, in case a producer repeats its
+// differs for each sink and each way into it, and with the content, in case a producer repeats its
 // ids.
 Bytes duplicateIdOf(const Tuple& tuple, std::string_view sink);
 

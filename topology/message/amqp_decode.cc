@@ -47,6 +47,14 @@ void readHeader(const Item& list, bool trustFirstAcquirer, Headers& headers) {
   headers.redeliveries = std::max<uint32_t>(number(0), trustFirstAcquirer && !firstAcquirer);
 }
 
+// As older clients give it, such as `queue,temporary`.
+DestinationKind kindFromWords(std::string_view words) {
+  using enum DestinationKind;
+  const auto has = [&](std::string_view word) { return words.find(word) != std::string_view::npos; };
+  if (has("topic")) return has("temporary") ? kTemporaryTopic : kTopic;
+  return has("temporary") ? kTemporaryQueue : kQueue;
+}
+
 // Gives the type that the sender says the body has, if it says.
 Result<std::optional<BodyType>> readAnnotations(const Item& map, const Bytes& wire,
                                                 Headers& headers) {
@@ -66,6 +74,8 @@ Result<std::optional<BodyType>> readAnnotations(const Item& map, const Bytes& wi
     } else if (key.content == kReplyToAnnotation) {
       headers.replyToKind = static_cast<DestinationKind>(std::min<uint64_t>(
           value.integerOr(-1), static_cast<uint64_t>(DestinationKind::kUnknown)));
+    } else if (key.content == "x-opt-reply-type" && headers.replyToKind == DestinationKind::kUnknown) {
+      headers.replyToKind = kindFromWords(value.content);
     }
   }
   return claimed;

@@ -16,6 +16,8 @@ struct FlowPlan {
   bool scripted = true;
   // Ends by itself, once it is idle.
   bool untilIdle = false;
+  // Has Proton log each frame.
+  bool traced = false;
 };
 
 // `millrace run` with tests/scripted built in. Destroying it kills it outright.
