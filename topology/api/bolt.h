@@ -14,7 +14,7 @@ class Collector : public Context {
  public:
   // Emits a new message, whose fate becomes part of the anchor's.
   virtual void emit(StreamId stream, const Message& message, const Tuple& anchor) = 0;
-  // The same with several parents. Its id comes from theirs.
+  // The same with several parents. Its id comes from theirs. With none, nothing tracks it.
   virtual void emitJoined(StreamId stream, const Message& message,
                           std::span<const HeldTuple> anchors) = 0;
   // The same for one of the items that the anchor was split into.
@@ -30,7 +30,11 @@ class Collector : public Context {
   virtual void divert(StreamId stream, const Tuple& anchor, std::string reason,
                       std::string rule) = 0;
 
+  // The streams that lead to this bolt.
+  virtual std::vector<Origin> inputs() const = 0;
   virtual bool isWired(StreamId stream) const = 0;
+  // Whether a queue downstream is full, so that the bolt gets no input.
+  virtual bool isBlocked() const = 0;
   // How many tasks `emitDirect` can choose from.
   virtual uint32_t directTaskCount(StreamId stream) const = 0;
 

@@ -34,7 +34,7 @@ bool ReliableSpout::nextTuple() {
   if (!poll(next)) return false;
   ++counts_->received;
   pendingBytes_ += next.message.body().size();
-  const MessageId id = pending_.add({std::move(next.message), next.tag});
+  const MessageId id = pending_.add({std::move(next.message), next.tag, next.stream});
   if (next.unreadable.empty()) {
     emit(id);
   } else {
@@ -68,7 +68,7 @@ bool ReliableSpout::emitReplay() {
 }
 
 void ReliableSpout::emit(MessageId id) {
-  collector_->emit(kFirstStream, pending_[id].message, id);
+  collector_->emit(pending_[id].stream, pending_[id].message, id);
 }
 
 void ReliableSpout::bury(MessageId id, const Verdict& verdict) {

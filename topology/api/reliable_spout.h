@@ -26,6 +26,7 @@ class ReliableSpout : public Spout {
     uint64_t tag = 0;
     // If not empty, why the message can't be read. It is then dead-lettered at once.
     std::string unreadable;
+    StreamId stream = kFirstStream;
   };
 
   // Fills in the next message and returns true, if one is ready.
@@ -42,6 +43,7 @@ class ReliableSpout : public Spout {
   struct Pending {
     Message message;
     uint64_t tag = 0;
+    StreamId stream = kFirstStream;
   };
   bool emitReplay();
   void emit(MessageId id);

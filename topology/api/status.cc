@@ -32,6 +32,10 @@ Status Status::reject(std::string reason, std::string rule) {
   return of(Outcome::kRejected, std::move(reason), std::move(rule));
 }
 
+Status Status::lost(std::string reason) {
+  return of(Outcome::kLost, std::move(reason), {});
+}
+
 Status Status::replay(std::string reason) {
   return of(Outcome::kReplay, std::move(reason), {});
 }

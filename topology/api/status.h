@@ -59,6 +59,8 @@ class [[nodiscard]] Status {
   static Status reject(std::string reason, std::string rule = {});
   // Not this message's fault.
   static Status replay(std::string reason);
+  // What held it has died, and any of the messages that it held may be the cause.
+  static Status lost(std::string reason);
 
   bool isOk() const { return !failure_; }
   const Failure& failure() const { return *failure_; }

@@ -157,6 +157,14 @@ void BoltTask::divert(StreamId stream, const Tuple& anchor, std::string reason, 
   }
 }
 
+std::vector<Origin> BoltTask::inputs() const {
+  std::vector<Origin> origins;
+  for (const Edge& edge : state_.topology.edges) {
+    if (edge.to == component_) origins.push_back(edge.origin);
+  }
+  return origins;
+}
+
 bool BoltTask::isWired(StreamId stream) const {
   return outputs_.streams.at(static_cast<size_t>(stream)).isWired;
 }

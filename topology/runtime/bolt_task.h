@@ -29,7 +29,9 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
                   const Tuple& anchor) override;
   void forward(StreamId stream, const Message& message, const Tuple& anchor) override;
   void divert(StreamId stream, const Tuple& anchor, std::string reason, std::string rule) override;
+  std::vector<Origin> inputs() const override;
   bool isWired(StreamId stream) const override;
+  bool isBlocked() const override { return outputs_.fullLanes > 0; }
   uint32_t directTaskCount(StreamId stream) const override;
   void settle(const Tuple& input, const Status& status) override;
   HeldTuple hold(const Tuple& input) override;

@@ -3,11 +3,15 @@
 #include <algorithm>
 
 #include "topology/tracking/tuple_access.h"
-#include "topology/tracking/tuple_ids.h"
 
 namespace millrace {
 
 Tree* Joins::begin(std::span<const HeldTuple> anchors, Lineage& joined) {
+  if (anchors.empty()) {
+    joined = {.id = {untracked_.high, ++untracked_.low}, .derived = true};
+    joined.attempt = scramble(joined.id.high + joined.id.low);
+    return &trees_.begin(*this, joins_.add({}));
+  }
   Join join;
   joined = {.derived = true, .stable = true};
   for (const HeldTuple& anchor : anchors) {

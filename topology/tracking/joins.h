@@ -5,6 +5,7 @@
 #include "topology/api/tuple.h"
 #include "topology/base/slots.h"
 #include "topology/tracking/tree.h"
+#include "topology/tracking/tuple_ids.h"
 
 namespace millrace {
 
@@ -26,6 +27,8 @@ class Joins final : public TreeOwner {
 
   Trees& trees_;
   Slots<Join> joins_;
+  // The id last given to a tuple with no parents.
+  TupleId untracked_{randomBits()};
 };
 
 }  // namespace millrace
