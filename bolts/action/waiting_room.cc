@@ -1,17 +1,11 @@
 #include "bolts/action/waiting_room.h"
 
 namespace millrace {
-namespace {
-
-// Well within the shortest message timeout, which is a second.
-constexpr Duration kExtendEvery = std::chrono::milliseconds(250);
-
-}  // namespace
 
 WaitingRoom::WaitingRoom(EventLoop& loop) : timer_(loop.timer([this] { extendAll(); })) {}
 
 WaitingRoom::Seat WaitingRoom::enter(HeldTuple tuple) {
-  if (!std::exchange(ticking_, true)) timer_->start(kExtendEvery);
+  if (!std::exchange(ticking_, true)) timer_->start(HeldTuple::kExtendEvery);
   return waiting_.insert(waiting_.end(), {std::move(tuple)});
 }
 
@@ -24,7 +18,7 @@ HeldTuple WaitingRoom::leave(Seat seat) {
 void WaitingRoom::extendAll() {
   for (Waiting& each : waiting_) each.tuple.extend();
   ticking_ = !waiting_.empty();
-  if (ticking_) timer_->start(kExtendEvery);
+  if (ticking_) timer_->start(HeldTuple::kExtendEvery);
 }
 
 }  // namespace millrace

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "topology/api/status.h"
+#include "topology/base/clock.h"
 #include "topology/message/message.h"
 
 namespace millrace {
@@ -91,6 +92,8 @@ class HeldTuple {
 
   // Restarts the timeout. Emitting with this tuple as the anchor does too.
   void extend();
+  // Often enough for the shortest timeout, for a bolt that waits under a limit of its own.
+  static constexpr Duration kExtendEvery = std::chrono::milliseconds(250);
 
  private:
   friend struct TupleAccess;
