@@ -4,13 +4,12 @@
 #include <cstring>
 #include <filesystem>
 
-#include "formats/append_file.h"
 #include "formats/line_format.h"
+#include "spouts/file/dead_letter_file.h"
 #include "spouts/file/line_reader.h"
 #include "topology/api/registry.h"
 #include "topology/api/reliable_spout.h"
 #include "topology/base/file_descriptor.h"
-#include "topology/base/log.h"
 #include "topology/base/text.h"
 #include "topology/message/json_line.h"
 
@@ -37,6 +36,7 @@ class FileSpout final : public ReliableSpout {
     path_ = isStdin_ ? "stdin" : given.place("path").resolve(path_);
     deadLetterPath_ = deadLetterPath_.empty() ? path_ + ".dead.jsonl"
                                               : given.place("deadLetter").resolve(deadLetterPath_);
+    deadLetters_ = DeadLetterFile(deadLetterPath_);
     std::error_code absent;
     if (deadLetterPath_ == path_ || std::filesystem::equivalent(deadLetterPath_, path_, absent)) {
       given.error("deadLetter", "this is the file being read; name another");
@@ -53,10 +53,8 @@ class FileSpout final : public ReliableSpout {
 
   void close() override {
     ReliableSpout::close();
-    if (deadLetters_ == 0) return;
-    if (const std::error_code error = appendLines(deadLetterPath_, "", true)) {
-      collector().abort(fmt::format("cannot sync {}: {}", deadLetterPath_, error.message()));
-    }
+    if (const Result<> synced = deadLetters_.sync(); !synced)
+      collector().abort(synced.error().message);
   }
 
  private:
@@ -90,6 +88,10 @@ class FileSpout final : public ReliableSpout {
       stop("it is UTF-16; save it as UTF-8");
       return false;
     }
+    if (next.tag == 1 && reader_->isAtEnd() && trim(text).find('\r') != std::string_view::npos) {
+      stop("it has CR but no LF; end each line with LF or CRLF");
+      return false;
+    }
     if (format_ == LineFormat::kLines ? text.empty() : trim(text).empty()) return false;
     if (format_ == LineFormat::kJsonLines) {
       Result<Message> parsed = parseJsonLine(text);
@@ -115,19 +117,8 @@ class FileSpout final : public ReliableSpout {
   Result<> deadLetter(uint64_t tag, const Message& letter) override {
     Message placed = letter;
     placed.setProperty(Bytes::literal("millrace_line"), Value::integer(static_cast<int64_t>(tag)));
-    std::string line;
-    appendJsonLine(line, placed);
     // The input keeps its own copy, so one sync at the end is enough.
-    if (const std::error_code error = appendLines(deadLetterPath_, line, false)) {
-      return Error{
-          fmt::format("cannot write dead letters to {}: {}; set deadLetter to another path",
-                      deadLetterPath_, error.message())};
-    }
-    if (deadLetters_++ == 0) {
-      log::warn(
-          fmt::format("{}: dead letters go to {}", collector().componentId(), deadLetterPath_));
-    }
-    return {};
+    return deadLetters_.append(placed, false, collector().componentId());
   }
 
   void stop(std::string_view why) {
@@ -144,7 +135,7 @@ class FileSpout final : public ReliableSpout {
   FileDescriptor file_;
   std::optional<LineReader> reader_;
   std::unique_ptr<Watch> watch_;
-  uint64_t deadLetters_ = 0;
+  DeadLetterFile deadLetters_;
 };
 
 const Registration<FileSpout> kFile("file", "Reads messages from a file or standard input.");

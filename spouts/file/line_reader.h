@@ -19,6 +19,8 @@ class LineReader {
   Step next(Bytes& line);
   // The number of the last line given, from 1.
   uint64_t lineNumber() const { return lineNumber_; }
+  // True after a last line that had no line ending.
+  bool isAtEnd() const { return ended_; }
 
  private:
   Step give(size_t size, size_t ending, Bytes& line);

@@ -75,15 +75,18 @@ TEST_F(Files, ALineThatIsNoMessageIsDeadLetteredAndTheRestGoOn) {
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.err, HasSubstr("in.dead.jsonl"));
   EXPECT_EQ(folder.read("out"), "a\nb\n");
-  EXPECT_THAT(linesOf(folder.read("in.dead.jsonl")),
-              ElementsAre(AllOf(HasSubstr("in:3: not valid JSON"), HasSubstr(R"("millrace_line":3)"),
-                                HasSubstr(R"("body":"{\"body\":")"))));
+  EXPECT_THAT(
+      linesOf(folder.read("in.dead.jsonl")),
+      ElementsAre(AllOf(HasSubstr("in:3: not valid JSON"), HasSubstr(R"("millrace_line":3)"),
+                        HasSubstr(R"("body":"{\"body\":")"))));
 }
 
 TEST_F(Files, AMessageChoosesItsFileOnlyBeneathTheFixedFolder) {
   std::string input;
   for (const std::string_view to : {"eu", "us/east", "../escaped", "eu", "eu.txt/below"}) {
-    input += fmt::format(R"({{"properties":{{"to":"{0}"}},"body":"{0}"}})" "\n", to);
+    input += fmt::format(R"({{"properties":{{"to":"{0}"}},"body":"{0}"}})"
+                         "\n",
+                         to);
   }
   folder.write("in", input);
   folder.write("out/eu.txt", "");
@@ -98,10 +101,12 @@ TEST_F(Files, AMessageChoosesItsFileOnlyBeneathTheFixedFolder) {
 
 TEST_F(Files, WhatCannotWorkStopsTheRunWithItsCause) {
   folder.write("in", "0123456789\n");
+  folder.write("returns", "one\rtwo\r");
   folder.write("wide", std::string("\xFF\xFE{\0}\0", 6));
   const std::tuple<std::string_view, std::string_view, int, std::string_view> cases[] = {
       {"path: absent", "path: out", 1, "absent: No such file"},
       {"path: .", "path: out", 1, "Is a directory"},
+      {"path: returns, format: lines", "path: out", 1, "it has CR but no LF"},
       {"path: wide", "path: out", 1, "UTF-16"},
       {"path: in, maxLineSize: 5", "path: out", 1, "line 1 is longer than 5 bytes"},
       {"path: in, deadLetter: in/dead", "path: out", 1, "cannot write dead letters"},
@@ -148,7 +153,8 @@ TEST_F(Files, AWriteThatIsCutShortLeavesNoHalfLineAndIsNotRepeated) {
 TEST_F(Files, APipeIsReadAsItsLinesArrive) {
   ASSERT_EQ(::mkfifo(folder.path("in").c_str(), 0600), 0);
   FileDescriptor pipe(::open(folder.path("in").c_str(), O_RDWR | O_CLOEXEC));
-  Process run(millraceCommand({"run", copying("path: in, format: lines", "path: out, format: lines")}));
+  Process run(
+      millraceCommand({"run", copying("path: in, format: lines", "path: out, format: lines")}));
   ASSERT_EQ(::write(pipe.get(), "one\ntw", 6), 6);
   EXPECT_TRUE(eventually([&] { return folder.read("out") == "one\n"; }));
   ASSERT_EQ(::write(pipe.get(), "o\n", 2), 2);
@@ -167,9 +173,9 @@ bolts:
 streams: [{from: in, to: short}, {from: short, to: whole}])");
   const Finished run = runMillrace({"run", file}, {.input = "a\x1b[2J and more\n"});
   EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.err, AllOf(testing::ContainsRegex(R"(warn.*short: got a.*\.\.\.)"),
-                             HasSubstr(R"("body":"a\u001B[2J and more")"),
-                             testing::Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(run.err,
+              AllOf(testing::ContainsRegex(R"(warn.*short: got a.*\.\.\.)"),
+                    HasSubstr(R"("body":"a\u001B[2J and more")"), testing::Not(HasSubstr("\x1b"))));
 }
 
 }  // namespace

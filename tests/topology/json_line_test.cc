@@ -39,9 +39,11 @@ TEST(JsonLine, EveryKeyIsOptional) {
       {"{}", lineWith("text", R"(,"body":"")")},
       {"\xEF\xBB\xBF { \"Body\": \"x\", \"headers\": null }\r", lineWith("text", R"(,"body":"x")")},
       {R"({"body":{"a":1,"a":2}})", lineWith("map", R"(,"body":{"a":2})")},
+      {R"({"headers":{"JMSPriority":4.0}})", lineWith("text", R"(,"body":"")")},
       {R"({"type":"map"})", lineWith("map", R"(,"body":{})")},
       {R"({"body_base64":"aGk"})", lineWith("bytes", R"(,"body":"hi")")},
-      {R"({"stream":"done","error":"e","body":"\ud83d\ude00"})", lineWith("text", R"(,"body":"😀")")},
+      {R"({"stream":"done","error":"e","body":"\ud83d\ude00"})",
+       lineWith("text", R"(,"body":"😀")")},
   };
   for (const auto& [given, written] : cases) EXPECT_EQ(rewritten(given), written) << given;
 }

@@ -121,6 +121,9 @@ void ChildProcess::watch(EventLoop& loop) {
   errorOutput_.watch = loop.watch(
       errorOutput_.descriptor.get(),
       [this, shared = callbacks_](bool, bool) { read(errorOutput_, shared->errorOutput); });
+  outputPause_ = loop.timer([this] {
+    if (output_.watch) output_.watch->want(true, false);
+  });
   exitCheck_ = loop.timer([this] { checkExit(); });
   exitCheck_->start(exitCheckPause_ = kLongestPause);
 }
@@ -135,6 +138,12 @@ void ChildProcess::write(std::string_view data) {
 void ChildProcess::endInput() {
   inputEnds_ = true;
   if (queued_.empty()) input_.close();
+}
+
+void ChildProcess::pauseOutput(Duration pause) {
+  if (!output_.watch) return;
+  output_.watch->want(false, false);
+  outputPause_->start(pause);
 }
 
 void ChildProcess::writeQueued() {

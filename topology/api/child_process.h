@@ -47,6 +47,8 @@ class ChildProcess {
   void write(std::string_view data);
   // Ends its standard input after what is queued.
   void endInput();
+  // Lets its output gather for a while, to be read in one go.
+  void pauseOutput(Duration pause);
 
  private:
   struct Pipe {
@@ -75,6 +77,7 @@ class ChildProcess {
   std::string queued_;
   size_t written_ = 0;
   bool inputEnds_ = false;
+  std::unique_ptr<Timer> outputPause_;
   std::unique_ptr<Timer> exitCheck_;
   Duration exitCheckPause_{};
 };

@@ -26,29 +26,11 @@ void appendKey(std::string& out, std::string_view name) {
   out += ':';
 }
 
-void appendValue(std::string& out, const Value& value) {
-  std::string scratch;
-  switch (value.kind()) {
-    case Value::Kind::kNull: out += "null"; return;
-    case Value::Kind::kFloat:
-    case Value::Kind::kDouble:
-      if (!std::isfinite(value.asReal())) break;
-      [[fallthrough]];
-    case Value::Kind::kBoolean:
-    case Value::Kind::kByte:
-    case Value::Kind::kShort:
-    case Value::Kind::kInt:
-    case Value::Kind::kLong: out += value.text(scratch); return;
-    default: break;
-  }
-  appendString(out, value.text(scratch));
-}
-
 void appendEntries(std::string& out, const Entries& entries) {
   out += '{';
   for (const Entry& entry : entries) {
     appendKey(out, entry.name);
-    appendValue(out, entry.value);
+    appendJsonValue(out, entry.value);
   }
   out += '}';
 }
@@ -94,7 +76,7 @@ bool appendReadableBody(std::string& out, const Message& message) {
     out += R"(,"body":[)";
     for (const Value& value : *values) {
       if (&value != values->data()) out += ',';
-      appendValue(out, value);
+      appendJsonValue(out, value);
     }
     out += ']';
     return true;
@@ -105,6 +87,24 @@ bool appendReadableBody(std::string& out, const Message& message) {
 }
 
 }  // namespace
+
+void appendJsonValue(std::string& out, const Value& value) {
+  std::string scratch;
+  switch (value.kind()) {
+    case Value::Kind::kNull: out += "null"; return;
+    case Value::Kind::kFloat:
+    case Value::Kind::kDouble:
+      if (!std::isfinite(value.asReal())) break;
+      [[fallthrough]];
+    case Value::Kind::kBoolean:
+    case Value::Kind::kByte:
+    case Value::Kind::kShort:
+    case Value::Kind::kInt:
+    case Value::Kind::kLong: out += value.text(scratch); return;
+    default: break;
+  }
+  appendString(out, value.text(scratch));
+}
 
 void appendJsonLine(std::string& out, const Message& message, std::span<const ExtraKey> extra) {
   out += '{';

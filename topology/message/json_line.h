@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,5 +19,10 @@ struct ExtraKey {
 
 // Appends the message and a newline. `Headers::failure`, when set, is written as "error".
 void appendJsonLine(std::string& out, const Message& message, std::span<const ExtraKey> extra = {});
+
+// A property's value as the line spells it.
+void appendJsonValue(std::string& out, const Value& value);
+// The value of a JSON number. Nothing if no JMS type holds it, when only text keeps its digits.
+std::optional<Value> jsonNumber(std::string_view digits);
 
 }  // namespace millrace

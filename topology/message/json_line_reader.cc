@@ -114,18 +114,11 @@ class LineReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, LineRe
     return checkText({text, size}) && add(Value::string(buffer_.slice({text, size})));
   }
   bool RawNumber(const char* text, size_t size, bool /*copy*/) {
-    const std::string_view digits(text, size);
-    if (depth_ == 1) return String(text, size, false);
-    if (const auto whole = parseNumber<int64_t>(digits)) {
-      const bool small = *whole >= INT32_MIN && *whole <= INT32_MAX;
-      return add(Value::integer(*whole, small ? Value::Kind::kInt : Value::Kind::kLong));
-    }
-    const auto real = parseNumber<double>(digits);
-    if (real && digits.find_first_of(".eE") != std::string_view::npos) {
-      return add(Value::real(*real));
-    }
-    // No JMS type holds it, but text keeps its digits.
-    return String(text, size, false);
+    std::string_view digits(text, size);
+    // Some writers give every number a point.
+    if (part_ == Part::kHeaders && digits.ends_with(".0")) digits.remove_suffix(2);
+    const std::optional<Value> number = depth_ == 1 ? std::nullopt : jsonNumber(digits);
+    return number ? add(*number) : String(text, size, false);
   }
 
   bool Key(const char* text, size_t size, bool /*copy*/) {
@@ -258,6 +251,16 @@ class LineReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, LineRe
 };
 
 }  // namespace
+
+std::optional<Value> jsonNumber(std::string_view digits) {
+  if (const auto whole = parseNumber<int64_t>(digits)) {
+    const bool small = *whole >= INT32_MIN && *whole <= INT32_MAX;
+    return Value::integer(*whole, small ? Value::Kind::kInt : Value::Kind::kLong);
+  }
+  const auto real = parseNumber<double>(digits);
+  if (!real || digits.find_first_of(".eE") == std::string_view::npos) return std::nullopt;
+  return Value::real(*real);
+}
 
 Result<Message> parseJsonLine(std::string_view line) {
   if (line.size() > INT_MAX) return Error{"the line is longer than 2 GB"};
