@@ -8,7 +8,6 @@ endfunction()
 # A static library made of the given folders.
 function(millrace_part name)
   millrace_sources(sources ${ARGN})
-  add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/topology/base/clock.h)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()

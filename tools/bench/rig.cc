@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "deploy/local/run.h"
+#include "deploy/run.h"
 #include "topology/definition/topology_file.h"
 
 namespace millrace::bench {
@@ -33,7 +33,7 @@ Topology load(const std::string& text) {
   if (std::ranges::count(topology.components, "jms", &ComponentDefinition::typeName) > 0) {
     options.untilIdle = std::chrono::milliseconds(300);
   }
-  const proto::Report report = runTopology(topology, options);
+  const proto::Report report = runTopology(topology, options).report();
   std::string trouble = report.abort_reason();
   if (!report.failures().empty()) trouble += report.failures(0).reason();
   if (!trouble.empty()) ::dprintf(errors, "%s\n", trouble.c_str());

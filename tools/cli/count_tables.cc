@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "deploy/outline.h"
 #include "tools/cli/table.h"
-#include "topology/metrics/totals.h"
 
 namespace millrace {
 namespace {
@@ -31,31 +31,35 @@ void addRules(Table& table, const proto::TaskReport& total) {
 
 }  // namespace
 
-std::string countTables(const Topology& topology, const proto::Report& report) {
-  Table spouts({"spout", "received", "accepted", "dead-lettered", "given back", "retried", "acked",
-                "failed", "timed out"});
-  Table bolts({"bolt", "executed", "acked", "failed", "timed out", "discarded", "emitted"});
+std::string countTables(const proto::Status& status) {
+  Table spouts({"spout", "tasks", "received", "accepted", "dead-lettered", "given back", "pending",
+                "retried", "acked", "failed", "timed out"});
+  Table bolts(
+      {"bolt", "tasks", "executed", "acked", "failed", "timed out", "discarded", "emitted"});
   Table rules({"rule", "of", "counts"});
-  for (const proto::TaskReport& total : byComponent(topology, report)) {
+  auto info = status.components().begin();
+  for (const proto::TaskReport& total : byComponent(status)) {
+    const std::string tasks = tasksOf(*info++);
     if (total.is_spout()) {
-      spouts.add({total.component(), to_string(total.received()), to_string(total.accepted()),
-                  to_string(total.dead_lettered()), to_string(total.given_back()),
+      spouts.add({total.component(), tasks, to_string(total.received()),
+                  to_string(total.accepted()), to_string(total.dead_lettered()),
+                  to_string(total.given_back()), to_string(total.pending()),
                   to_string(total.retried()), to_string(total.acked()), to_string(total.failed()),
                   to_string(total.timed_out())});
     } else {
-      bolts.add({total.component(), to_string(total.executed()), to_string(total.acked()),
+      bolts.add({total.component(), tasks, to_string(total.executed()), to_string(total.acked()),
                  to_string(total.failed()), to_string(total.timed_out()),
                  to_string(total.discarded()), streamsOf(total)});
     }
     addRules(rules, total);
   }
   Table failures({"failures", "in", "rule", "latest message", "reason"});
-  for (const proto::FailureGroup& group : report.failures()) {
+  for (const proto::FailureGroup& group : status.report().failures()) {
     failures.add({to_string(group.count()), group.component(), group.rule(), group.message_id(),
                   group.reason()});
   }
   std::string text = spouts.text() + bolts.text() + rules.text() + failures.text();
-  text.pop_back();
+  if (!text.empty()) text.pop_back();
   return text;
 }
 

@@ -2,12 +2,11 @@
 
 #include <string>
 
-#include "proto/control.pb.h"
-#include "topology/api/topology.h"
+#include "proto/deployment.pb.h"
 
 namespace millrace {
 
 // What each spout, bolt, stream and rule has done, and why messages failed.
-std::string countTables(const Topology& topology, const proto::Report& report);
+std::string countTables(const proto::Status& status);
 
 }  // namespace millrace

@@ -1,4 +1,4 @@
-#include "deploy/local/run.h"
+#include "deploy/run.h"
 
 #include <fmt/core.h>
 
@@ -21,22 +21,22 @@ class Run final : public Verb {
   }
 
   ExitStatus run() override {
-    if (workers_ && (*workers_ < 1 || *workers_ > TopologyConfig::kMostWorkers)) {
-      return complain(ExitStatus::kWrongCall,
-                      fmt::format("--workers must be from 1 to {}", TopologyConfig::kMostWorkers));
-    }
     std::optional<Topology> topology = readTopologyFile(file_);
     if (!topology) return ExitStatus::kWrongCall;
     TopologyConfig& config = topology->config;
+    if (const Result<> fits = config.checkWorkers(workers_.value_or(config.workers)); !fits) {
+      return complain(ExitStatus::kWrongCall, "--workers: " + fits.error().message);
+    }
     config.workers = workers_.value_or(config.workers);
     config.fileRoots.insert(config.fileRoots.end(), fileRoots_.begin(), fileRoots_.end());
     RunOptions options;
     constexpr double kLongestWait = 1e9;
     if (untilIdle_) options.untilIdle = fromSeconds(std::min(*untilIdle_, kLongestWait));
 
-    const proto::Report report = runTopology(*topology, options);
+    const proto::Status status = runTopology(*topology, options);
+    const proto::Report& report = status.report();
     // Standard output may be a sink's.
-    fmt::print(stderr, "\n{}", countTables(*topology, report));
+    fmt::print(stderr, "\n{}", countTables(status));
     if (report.abort_reason().empty()) return ExitStatus::kSuccess;
     return complain(ExitStatus::kRunTimeFailure, report.abort_reason());
   }

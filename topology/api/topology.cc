@@ -18,6 +18,8 @@ void TopologyConfig::describe(Keys& keys) {
   keys.optional("topology.worker.threads", threads,
                 "Event loops in each worker. With 0, the machine's cores are shared among the "
                 "workers, as far as the tasks can use them.");
+  keys.optional("topology.worker.groups", groups,
+                "How many of the workers are set aside for each named group.");
   keys.optional(
       "topology.message.timeout.secs", messageTimeout,
       "How long a bolt may hold a tuple with no progress before it fails. Time spent in a "
@@ -42,8 +44,11 @@ void TopologyConfig::describe(Keys& keys) {
 
 void TopologyConfig::check(const Given& given) {
   constexpr uint32_t kMostThreads = 256;
-  if (workers < 1 || workers > kMostWorkers) {
-    given.error("topology.workers", fmt::format("must be from 1 to {}", kMostWorkers));
+  if (const Result<> fits = checkWorkers(workers); !fits) {
+    given.error("topology.workers", fits.error().message);
+  }
+  for (const auto& [name, size] : groups) {
+    if (size < 1) given.error("topology.worker.groups", name + " needs at least 1 worker");
   }
   if (threads > kMostThreads) {
     given.error("topology.worker.threads", fmt::format("must be at most {}", kMostThreads));
@@ -56,6 +61,14 @@ void TopologyConfig::check(const Given& given) {
     given.error("topology.peer.timeout.secs", "must be at least 1");
   }
   for (std::string& root : fileRoots) root = given.place("fileRoots").resolve(root);
+}
+
+Result<> TopologyConfig::checkWorkers(uint64_t count) const {
+  uint64_t least = 1;
+  for (const auto& [name, size] : groups) least += size;
+  if (count >= least && count <= kMostWorkers) return {};
+  return Error{fmt::format("the number of workers must be from {} to {}{}", least, kMostWorkers,
+                           least > 1 ? ", since it includes those of the groups" : "")};
 }
 
 std::unique_ptr<Component> ComponentDefinition::instantiate(Declaration& declared,

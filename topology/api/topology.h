@@ -33,6 +33,7 @@ struct TopologyConfig {
 
   uint32_t workers = 1;
   uint32_t threads = 0;
+  NamedValues<uint32_t> groups;
   Duration messageTimeout = std::chrono::seconds(30);
   Duration peerTimeout = std::chrono::seconds(10);
   Duration drainTimeout = std::chrono::seconds(30);
@@ -43,6 +44,8 @@ struct TopologyConfig {
 
   void describe(Keys& keys);
   void check(const Given& given);
+  // Whether a topology with this config can run on so many workers.
+  Result<> checkWorkers(uint64_t count) const;
 };
 
 struct ComponentDefinition {
@@ -56,6 +59,10 @@ struct ComponentDefinition {
   Setting config{.kind = Setting::Kind::kMap};
   uint32_t parallelism = 1;
   Declaration declaration;
+  // If not 0, only this many tasks always run, and the rest as the load needs them.
+  uint32_t leastTasks = 0;
+  // One of TopologyConfig::groups, whose workers alone run it.
+  std::string group;
 
   // A new instance with its keys read, for one task.
   std::unique_ptr<Component> instantiate(Declaration& declared, Problems& problems) const;

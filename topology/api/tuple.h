@@ -51,18 +51,18 @@ class Tuple {
   Tuple& operator=(const Tuple&) = delete;
 
   const Message& message() const { return *message_; }
-  const Lineage& lineage() const { return lineage_; }
+  const Lineage& lineage() const { return *lineage_; }
   const Origin& origin() const { return *origin_; }
 
  private:
   friend struct TupleAccess;
   Tuple(const Message& message, const Lineage& lineage, const Origin& origin, Tree* tree)
-      : message_(&message), origin_(&origin), tree_(tree), lineage_(lineage) {}
+      : message_(&message), origin_(&origin), tree_(tree), lineage_(&lineage) {}
 
   const Message* message_;
   const Origin* origin_;
   Tree* tree_;
-  Lineage lineage_;
+  const Lineage* lineage_;
   HeldSlot* slot_ = nullptr;
   mutable uint32_t emitted_ = 0;
   mutable bool answered_ = false;

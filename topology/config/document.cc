@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "topology/base/text.h"
+#include "topology/config/sources.h"
 #include "topology/config/syntaxes.h"
 
 namespace millrace {
@@ -34,11 +35,11 @@ std::string expand(std::string_view text, const Place& place, Problems& problems
       text.remove_prefix(start + 2);
       continue;
     }
-    const char* value = std::getenv(name.c_str());
-    if (fallback != std::string_view::npos && (value == nullptr || *value == '\0')) {
+    const std::optional<std::string> value = Sources::variable(name);
+    if (fallback != std::string_view::npos && value.value_or("").empty()) {
       expanded += inside.substr(fallback + 2);
-    } else if (value != nullptr) {
-      expanded += value;
+    } else if (value) {
+      expanded += *value;
     } else {
       problems.error(place, fmt::format("the environment variable {0} is not set; set it, or give "
                                         "a default as in ${{{0}:-value}}",

@@ -42,8 +42,8 @@ void Given::warn(std::string_view key, std::string message) const {
   problems_.warn(place(key), std::move(message));
 }
 
-Key& Keys::add(Key key) {
-  return keys_.emplace_back(std::move(key));
+Key& Keys::add(std::string name, std::string help) {
+  return keys_.emplace_back(Key{std::move(name), std::move(help)});
 }
 
 void Keys::ignored(std::initializer_list<std::string_view> names) {

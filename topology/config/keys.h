@@ -65,14 +65,14 @@ class Keys {
  public:
   template <class T>
   Key& optional(std::string name, T& member, std::string help) {
-    return add(
-        {.name = std::move(name),
-         .help = std::move(help),
-         .typeName = ValueType<T>::name(),
-         .defaultText = ValueType<T>::show(member),
-         .read = [&member](const Setting& setting,
-                           Problems& problems) { ValueType<T>::read(setting, member, problems); },
-         .describeNested = ValueType<T>::kDescribeNested});
+    Key& key = add(std::move(name), std::move(help));
+    key.typeName = ValueType<T>::name();
+    key.defaultText = ValueType<T>::show(member);
+    key.read = [&member](const Setting& setting, Problems& problems) {
+      ValueType<T>::read(setting, member, problems);
+    };
+    key.describeNested = ValueType<T>::kDescribeNested;
+    return key;
   }
 
   template <class T>
@@ -97,7 +97,7 @@ class Keys {
   const Key* match(std::string_view given) const;
 
  private:
-  Key& add(Key key);
+  Key& add(std::string name, std::string help);
   void reportUnknown(const Setting& member, Problems& problems) const;
 
   std::deque<Key> keys_;

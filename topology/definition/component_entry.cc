@@ -5,8 +5,23 @@
 #include <algorithm>
 
 #include "topology/base/text.h"
+#include "topology/config/sources.h"
 
 namespace millrace {
+
+template <>
+struct ValueType<Parallelism> : PlainValueType {
+  static std::string name() { return "integer or map"; }
+  static std::string show(const Parallelism& value) { return std::to_string(value.most); }
+  static void read(const Setting& setting, Parallelism& value, Problems& problems) {
+    if (!setting.isMap()) return ValueType<uint32_t>::read(setting, value.most, problems);
+    Keys keys;
+    value.describe(keys);
+    keys.read(setting, problems);
+    value.check(Given(setting, keys, problems));
+  }
+};
+
 namespace {
 
 // Moves the members that are the entry's own, or slips for them, out of `config`. A key that the
@@ -36,7 +51,7 @@ std::optional<Imported> importFiles(const std::vector<std::string>& files, const
   const size_t errors = problems.errorCount();
   Imported all;
   for (const std::string& file : files) {
-    const Result<Document> document = Document::read(place.resolve(file));
+    const Result<Document> document = Sources::read(place.resolve(file));
     if (!document) {
       problems.error(place, document.error().message + "; the path starts at this file's folder");
     } else if (const auto imported = importDocument(*document, problems)) {
@@ -67,10 +82,23 @@ void adopt(const ImportedBolt& bolt, const Given& given, ComponentDefinition& co
 
 }  // namespace
 
+void Parallelism::describe(Keys& keys) {
+  least = 1;
+  keys.optional("min", least, "How many tasks always run.");
+  keys.required("max", most, "How many may run under load.");
+}
+
+void Parallelism::check(const Given& given) const {
+  if (least < 1 || least > most) given.error("min", "must be from 1 to max");
+}
+
 void EntryKeys::describe(Keys& keys) {
   keys.required("id", id, "The name that streams and counts use for it.");
   keys.optional("type", type, "What kind of spout or bolt it is.");
-  keys.optional("parallelism", parallelism, "How many tasks run it.");
+  keys.optional("parallelism", parallelism,
+                "How many tasks run it. With `{min: 1, max: 8}`, a bolt adds and retires tasks as "
+                "the load changes.");
+  keys.optional("group", group, "Keeps it to the workers of one of `topology.worker.groups`.");
   keys.optional("file", files,
                 "A QBroker node or Aspire file that gives its type and keys. Keys written here "
                 "replace those in the file.");
@@ -89,7 +117,10 @@ std::optional<PipelineUse> readComponentEntry(const Setting& entry, ComponentKin
   const Setting own = takeEntryMembers(config, kind, keys);
   keys.read(own, problems);
   const Given given(own, keys, problems);
-  ComponentDefinition component{read.id, kind, read.type, {}, std::move(config), read.parallelism};
+  ComponentDefinition component{
+      read.id, kind, read.type, {}, std::move(config), read.parallelism.most};
+  component.leastTasks = read.parallelism.least;
+  component.group = read.group;
 
   if (read.files.empty()) {
     if (read.type.empty())

@@ -4,11 +4,21 @@
 
 namespace millrace {
 
+// `4`, or `{min: 1, max: 8}`.
+struct Parallelism {
+  uint32_t least = 0;
+  uint32_t most = 1;
+
+  void describe(Keys& keys);
+  void check(const Given& given) const;
+};
+
 // The keys that every entry under `spouts` or `bolts` has. The rest belong to its type.
 struct EntryKeys {
   std::string id;
   std::string type;
-  uint32_t parallelism = 1;
+  Parallelism parallelism;
+  std::string group;
   std::vector<std::string> files;
   std::string component;
   std::string pipeline;

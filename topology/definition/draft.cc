@@ -27,6 +27,17 @@ void resolveType(ComponentDefinition& component, Problems& problems) {
                              component.typeName, suggestion(component.typeName, names)));
 }
 
+void checkGroup(const ComponentDefinition& component, const TopologyConfig& config,
+                Problems& problems) {
+  std::vector<std::string> names;
+  for (const auto& [name, size] : config.groups) names.push_back(name);
+  if (component.group.empty() || std::ranges::count(names, component.group) > 0) return;
+  problems.error(component.config.place,
+                 fmt::format("no group of workers is called \"{}\"; {}", component.group,
+                             names.empty() ? "declare it under topology.worker.groups in config"
+                                           : suggestion(component.group, names)));
+}
+
 }  // namespace
 
 void Draft::add(ComponentDefinition component, Problems& problems) {
@@ -43,6 +54,10 @@ void Draft::add(ComponentDefinition component, Problems& problems) {
     problems.warn(where, "runs as a single task, so its parallelism is ignored");
     component.parallelism = 1;
   }
+  if (component.leastTasks > 0 && component.kind == ComponentKind::kSpout) {
+    problems.error(where, "a spout's parallelism is one number");
+  }
+  checkGroup(component, config, problems);
   if (component.id == kDiscardName) {
     problems.error(where, "the id \"discard\" is reserved for throwing a stream away; rename it");
   } else if (const ComponentDefinition* other = find(component.id)) {

@@ -63,6 +63,7 @@ void addTask(proto::TaskReport& total, const proto::TaskReport& task) {
   addCounts(*total.mutable_streams(), task.streams());
   addCounts(*total.mutable_rules(), task.rules());
   addHistogram(*total.mutable_latency(), task.latency());
+  total.set_open_tasks(total.open_tasks() + task.open_tasks());
   total.set_pending(total.pending() + task.pending());
   total.set_oldest_pending_seconds(
       std::max(total.oldest_pending_seconds(), task.oldest_pending_seconds()));
@@ -87,26 +88,11 @@ void addReport(proto::Report& total, const proto::Report& report) {
 void retire(proto::Report& report) {
   for (proto::TaskReport& task : *report.mutable_tasks()) {
     if (task.is_spout()) task.set_given_back(task.given_back() + task.pending());
+    task.clear_open_tasks();
     task.clear_pending();
     task.clear_oldest_pending_seconds();
     task.clear_held_back();
   }
-}
-
-std::vector<proto::TaskReport> byComponent(const Topology& topology, const proto::Report& report) {
-  std::vector<proto::TaskReport> totals(topology.components.size());
-  std::map<std::string_view, proto::TaskReport*> byId;
-  for (size_t index = 0; index < totals.size(); ++index) {
-    totals[index].set_component(topology.components[index].id);
-    totals[index].set_is_spout(topology.components[index].kind == ComponentKind::kSpout);
-    byId[topology.components[index].id] = &totals[index];
-  }
-  for (const proto::TaskReport& task : report.tasks()) {
-    if (const auto total = byId.find(task.component()); total != byId.end()) {
-      addTask(*total->second, task);
-    }
-  }
-  return totals;
 }
 
 proto::TaskReport spoutTotal(const proto::Report& report) {

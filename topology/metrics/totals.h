@@ -1,10 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "proto/control.pb.h"
-#include "topology/api/topology.h"
 
 // Sums of what tasks report.
 namespace millrace {
@@ -16,8 +12,6 @@ void addReport(proto::Report& total, const proto::Report& report);
 // Makes a report that of a loop that has gone: what was pending there has gone back to its source.
 void retire(proto::Report& report);
 
-// One total for each component, in the topology's order.
-std::vector<proto::TaskReport> byComponent(const Topology& topology, const proto::Report& report);
 proto::TaskReport spoutTotal(const proto::Report& report);
 
 }  // namespace millrace

@@ -17,6 +17,12 @@ constexpr uint64_t kSubTreeSalt = 1;
 constexpr Duration kWorkBetweenTimings = std::chrono::microseconds(300);
 constexpr int64_t kMostUntimed = 4096;
 
+// Field by field: one wide copy of what was just written in narrow pieces would stall the
+// processor.
+Lineage inherited(const Lineage& from, bool derived) {
+  return {{}, from.attempt, from.parent, from.ordinal, from.last, derived, from.stable};
+}
+
 }  // namespace
 
 BoltTask::BoltTask(LoopState& state, uint32_t component, uint32_t index, Outputs& outputs)
@@ -25,13 +31,19 @@ BoltTask::BoltTask(LoopState& state, uint32_t component, uint32_t index, Outputs
   setObstacle(kNotOpen, true);
 }
 
-// Both of these may own held tuples, which answer to this task as they go.
 BoltTask::~BoltTask() {
+  dropInstance();
+}
+
+// Both of these may own held tuples, which answer to this task as they go.
+void BoltTask::dropInstance() {
   subTrees_ = {};
   instance_.reset();
+  setObstacle(kHeldBack, false);
 }
 
 void BoltTask::openInstance() {
+  lastUsed_ = state_.loop.now();
   bolt().open(*this);
   setObstacle(kNotOpen, false);
 }
@@ -40,6 +52,23 @@ void BoltTask::close() {
   setObstacle(kNotOpen, true);
   setObstacle(kSuspended, false);
   Task::close();
+}
+
+void BoltTask::shut() {
+  isShut_ = true;
+  close();
+}
+
+void BoltTask::wake() {
+  if (isOpen() || isShut_ || !state_.abortReason.empty()) return;
+  dropInstance();
+  open();
+}
+
+Duration BoltTask::idleFor() {
+  const bool used = std::exchange(executedWhenLastUsed_, executed_) != executed_;
+  if (used || heldInputs_ > 0 || !isReady() || isBusy()) lastUsed_ = state_.loop.now();
+  return state_.loop.now() - lastUsed_;
 }
 
 void BoltTask::take(const Passing& tuple, const Origin& origin) {
@@ -99,23 +128,23 @@ inline Tree* BoltTask::treeOf(const Tuple& anchor) {
 }
 
 void BoltTask::emit(StreamId stream, const Message& message, const Tuple& anchor) {
-  Passing tuple{message, anchor.lineage(), treeOf(anchor)};
-  tuple.lineage.derived = true;
-  if (tuple.tree != nullptr) send(stream, tuple, TupleAccess::nextOrdinal(anchor));
+  Passing tuple{message, inherited(anchor.lineage(), true), treeOf(anchor)};
+  if (tuple.tree == nullptr) return;
+  send(stream, tuple, anchor.lineage().id, TupleAccess::nextOrdinal(anchor));
 }
 
 void BoltTask::forward(StreamId stream, const Message& message, const Tuple& anchor) {
-  Passing tuple{message, anchor.lineage(), treeOf(anchor)};
-  if (tuple.tree != nullptr) send(stream, tuple, TupleAccess::nextOrdinal(anchor));
+  Passing tuple{message, inherited(anchor.lineage(), anchor.lineage().derived), treeOf(anchor)};
+  if (tuple.tree == nullptr) return;
+  send(stream, tuple, anchor.lineage().id, TupleAccess::nextOrdinal(anchor));
 }
 
 void BoltTask::emitItem(StreamId stream, const Message& item, const Tuple& anchor, uint32_t ordinal,
                         bool last) {
   const Lineage& from = anchor.lineage();
-  Passing tuple{item,
-                {from.id, from.attempt, from.id.low | 1, ordinal, last, true, from.stable},
-                treeOf(anchor)};
-  if (tuple.tree != nullptr) send(stream, tuple, kItemOrdinals | ordinal);
+  Passing tuple{
+      item, {{}, from.attempt, from.id.low | 1, ordinal, last, true, from.stable}, treeOf(anchor)};
+  if (tuple.tree != nullptr) send(stream, tuple, from.id, kItemOrdinals | ordinal);
 }
 
 void BoltTask::emitJoined(StreamId stream, const Message& message,
@@ -124,23 +153,22 @@ void BoltTask::emitJoined(StreamId stream, const Message& message,
   Passing tuple{message, {}, nullptr};
   tuple.tree = state_.joins.begin(anchors, tuple.lineage);
   if (tuple.tree == nullptr) return;
-  send(stream, tuple, 0);
+  send(stream, tuple, tuple.lineage.id, 0);
   state_.trees.release(*tuple.tree);
 }
 
 void BoltTask::emitDirect(StreamId stream, uint32_t task, const Message& message,
                           const Tuple& anchor) {
-  Passing tuple{message, anchor.lineage(), treeOf(anchor)};
+  Passing tuple{message, inherited(anchor.lineage(), true), treeOf(anchor)};
   if (tuple.tree == nullptr) return;
   if (task >= directTaskCount(stream)) {
     return fail(*tuple.tree, tuple.lineage,
                 {Outcome::kRejected, fmt::format("the stream has {} direct tasks, and no task {}",
                                                  directTaskCount(stream), task)});
   }
-  tuple.lineage.derived = true;
   const uint32_t ordinal = TupleAccess::nextOrdinal(anchor);
   ++emitted_[static_cast<size_t>(stream)];
-  for (Route& route : outputs_.streams[static_cast<size_t>(stream)].routes) {
+  for (Route& route : outputs_.routes(static_cast<size_t>(stream), tuple.tree->epoch)) {
     route.isDirect() ? route.sendDirect(task, tuple, anchor.lineage().id, ordinal)
                      : route.send(tuple, anchor.lineage().id, ordinal);
   }
@@ -171,7 +199,7 @@ bool BoltTask::isWired(StreamId stream) const {
 
 uint32_t BoltTask::directTaskCount(StreamId stream) const {
   uint32_t fewest = UINT32_MAX;
-  for (const Route& route : outputs_.streams.at(static_cast<size_t>(stream)).routes) {
+  for (const Route& route : outputs_.routes(static_cast<size_t>(stream), state_.epochs.newest)) {
     if (route.isDirect()) fewest = std::min(fewest, route.taskCount());
   }
   return fewest == UINT32_MAX ? 0 : fewest;
@@ -210,12 +238,14 @@ HeldTuple BoltTask::openSubTree(const Tuple& input, SubTreeFinished finished) {
   const TupleId id = childId(input.lineage().id, kSubTreeSalt, TupleAccess::nextOrdinal(input));
   HeldSlot& waiting = holdInput(input);
   waiting.awaitsSubTree = true;
-  Tree& tree = state_.trees.begin(*this, subTrees_.add({&waiting, std::move(finished)}));
-  const bool timedOut = TupleAccess::tree(input) == nullptr;
+  const Tree* parent = TupleAccess::tree(input);
+  const bool timedOut = parent == nullptr;
+  Tree& tree = state_.trees.begin(*this, subTrees_.add({&waiting, std::move(finished)}),
+                                  timedOut ? 0 : parent->epoch);
   HeldSlot& standIn = held_.add(input, timedOut ? nullptr : &tree, state_.loop.now());
   state_.trees.release(tree);
   standIn.isStandIn = true;
-  TupleAccess::lineage(standIn.tuple).id = id;
+  standIn.lineage.id = id;
   return TupleAccess::handleOf(standIn.tuple);
 }
 

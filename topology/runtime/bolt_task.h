@@ -18,6 +18,11 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   // Fails the held tuples that have made no progress for the message timeout.
   void expireStalled();
   void close() override;
+  // A task that is not open opens when a tuple comes for it, unless it has been shut.
+  void wake() override;
+  void shut();
+  // For how long it has had nothing to do, as far as the calls to this can tell.
+  Duration idleFor();
   void report(proto::TaskReport& report) const override;
 
   void emit(StreamId stream, const Message& message, const Tuple& anchor) override;
@@ -49,6 +54,7 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   };
 
   void openInstance() override;
+  void dropInstance() override;
   void settleHeld(HeldSlot& slot, const Status& status) override;
   void extendHeld(HeldSlot& slot) override { slot.touched = state_.loop.now(); }
   void treeEnded(Tree& tree) override;
@@ -72,6 +78,9 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   Slots<SubTree> subTrees_;
   // The last time when it could not have got on with what it holds.
   TimePoint lastHindered_;
+  TimePoint lastUsed_;
+  uint64_t executedWhenLastUsed_ = 0;
+  bool isShut_ = false;
 };
 
 }  // namespace millrace

@@ -3,11 +3,17 @@
 #include <algorithm>
 
 #include "proto/control.pb.h"
-#include "topology/runtime/bolt_task.h"
 #include "topology/runtime/spout_task.h"
+#include "topology/runtime/switchboard.h"
 #include "topology/transport/mesh.h"
 
 namespace millrace {
+namespace {
+
+// A task that was opened for an elastic bolt, or for a lost peer, is closed after this long unused.
+constexpr Duration kIdleBeforeClosing = std::chrono::seconds(10);
+
+}  // namespace
 
 Executor::Executor(const Topology& topology, Layout layout, EventLoop& loop, Setup setup)
     : state_{topology,
@@ -17,60 +23,70 @@ Executor::Executor(const Topology& topology, Layout layout, EventLoop& loop, Set
              std::move(setup.host),
              std::move(setup.explain),
              setup.logsFailures},
-      outputs_(topology.components.size()),
+      switchboard_(std::make_unique<Switchboard>(state_, std::move(setup.network))),
+      spoutLayout_(state_.layout),
       sweepTimer_(loop.timer([this] { sweep(); })) {
-  if (setup.network) {
-    mesh_ = std::make_unique<Mesh>(state_, std::move(setup.network), [this](Port port) {
-      const std::vector<Edge>& edges = state_.topology.edges;
-      return port.edge < edges.size() ? localInlet(edges[port.edge].to, port.task) : nullptr;
-    });
-  }
-  makeTasks();
-  for (uint32_t edge = 0; edge < topology.edges.size(); ++edge) wire(edge);
-  for (const auto& [key, bolt] : bolts_) bolt->open();
-  for (const auto& spout : spouts_) spout->open();
+  openBolts();
+  openSpouts();
   sweep();
 }
 
 Executor::~Executor() = default;
 
-void Executor::makeTasks() {
-  for (uint32_t component = 0; component < outputs_.size(); ++component) {
-    const ComponentDefinition& definition = state_.topology.components[component];
-    Outputs& outputs = outputs_[component];
-    for (uint32_t task = 0; task < state_.layout.tasks(component); ++task) {
-      if (state_.layout.loopOf(component, task) != state_.self) continue;
-      outputs.streams.resize(definition.declaration.streams.size());
-      if (definition.kind == ComponentKind::kSpout) {
-        spouts_.push_back(std::make_unique<SpoutTask>(state_, component, task, outputs));
-      } else {
-        bolts_[{component, task}] = std::make_unique<BoltTask>(state_, component, task, outputs);
-      }
+void Executor::openBolts() {
+  for (uint32_t component = 0; component < state_.topology.components.size(); ++component) {
+    if (state_.topology.components[component].kind != ComponentKind::kBolt) continue;
+    for (uint32_t task = 0; task < state_.layout.leastTasks(component); ++task) {
+      if (state_.layout.loopOf(component, task) == state_.self)
+        switchboard_->bolt(component, task).wake();
     }
   }
 }
 
-void Executor::wire(uint32_t edgeNumber) {
-  const Edge& edge = state_.topology.edges[edgeNumber];
-  Outputs& outputs = outputs_[edge.from];
-  if (outputs.streams.empty()) return;
-  Outputs::Stream& stream = outputs.streams[static_cast<size_t>(edge.stream)];
-  stream.isWired = true;
-  stream.isDiscarded |= edge.to == Edge::kDiscard;
-  if (edge.to == Edge::kDiscard) return;
-  stream.isDirect |= edge.grouping.type == GroupingType::kDirect;
-  std::vector<Inlet*> inlets;
-  for (uint32_t task = 0; task < state_.layout.tasks(edge.to); ++task) {
-    const LoopId loop = state_.layout.loopOf(edge.to, task);
-    inlets.push_back(loop == state_.self ? localInlet(edge.to, task)
-                                         : &mesh_->linkTo(loop).inlet({edgeNumber, task}));
+// One that has run here before is replaced, since it may still be closing.
+void Executor::openSpouts() {
+  for (uint32_t component = 0; component < state_.topology.components.size(); ++component) {
+    if (state_.topology.components[component].kind != ComponentKind::kSpout) break;
+    for (uint32_t task = 0; task < spoutLayout_.tasks(component); ++task) {
+      const auto runsIt = [&](const auto& spout) {
+        return spout->component() == component && spout->index() == task && spout->isOpen();
+      };
+      if (spoutLayout_.loopOf(component, task) != state_.self ||
+          std::ranges::any_of(spouts_, runsIt))
+        continue;
+      spouts_.push_back(
+          std::make_unique<SpoutTask>(state_, component, task, switchboard_->outputs(component)));
+      spouts_.back()->open();
+    }
   }
-  stream.routes.emplace_back(state_, edge, inlets, outputs.fullLanes, outputs_[edge.to].cost);
+  setActive(active_);
 }
 
-Inlet* Executor::localInlet(uint32_t component, uint32_t task) {
-  const auto found = bolts_.find({component, task});
-  return found == bolts_.end() ? nullptr : found->second.get();
+void Executor::rescale(Layout layout) {
+  if (closed_ || layout.epoch() <= state_.layout.epoch()) return;
+  state_.layout = std::move(layout);
+  state_.epochs.newest = state_.layout.epoch();
+  switchboard_->addEpoch();
+  openBolts();
+  hasWork_ = true;
+}
+
+void Executor::followEpochs() {
+  if (state_.spoutEpoch < state_.epochs.newest) {
+    const bool emits = !spouts_.empty() || state_.layout.spoutLoops().contains(state_.self);
+    if (emits && !switchboard_->peersKnowNewestEpoch()) return;
+    state_.spoutEpoch = state_.epochs.newest;
+    spoutLayout_ = state_.layout;
+    for (const auto& spout : spouts_) spout->noteNewEpoch();
+    openSpouts();
+  }
+  if (std::ranges::none_of(spouts_, &SpoutTask::hasEarlierTrees)) {
+    state_.epochs.oldest = state_.spoutEpoch;
+  }
+}
+
+bool Executor::isSettled() const {
+  return switchboard_->isSettled();
 }
 
 void Executor::turn() {
@@ -78,9 +94,11 @@ void Executor::turn() {
   state_.loop.turn(!hasWork_);
   state_.pace.noteWait(idleFrom, state_.loop.now());
   state_.pace.startSlice();
-  const bool unread = mesh_ && !closed_ && mesh_->receive();
+  Mesh* mesh = switchboard_->mesh();
+  const bool unread = mesh != nullptr && !closed_ && mesh->receive();
   const bool cutShort = advance();
-  hasWork_ = flush() || unread || cutShort;
+  hasWork_ = unread || cutShort;
+  hasWork_ |= flush();
 }
 
 // Says whether it stopped for lack of time. Each kind of work gets a slice, so none can starve.
@@ -95,7 +113,7 @@ bool Executor::advance() {
     bool progressed = state_.trees.reportEnded();
     renewSlice();
     progressed |= Lane::moveWaiting(state_);
-    for (const auto& [key, bolt] : bolts_) {
+    for (const auto& [key, bolt] : switchboard_->bolts()) {
       if (!bolt->canResume()) continue;
       renewSlice();
       bolt->resume();
@@ -112,23 +130,42 @@ bool Executor::advance() {
 
 // Says whether flushing made more work possible.
 bool Executor::flush() {
-  for (const auto& [key, bolt] : bolts_) bolt->flush();
+  for (const auto& [key, bolt] : switchboard_->bolts()) bolt->flush();
   const bool answered = state_.trees.reportEnded();
   for (const auto& spout : spouts_) spout->flush();
-  if (mesh_ && !closed_) mesh_->flush();
+  if (!closed_) {
+    if (state_.epochs.oldest < state_.epochs.newest) followEpochs();
+    switchboard_->update();
+    if (Mesh* mesh = switchboard_->mesh()) mesh->flush();
+  }
   return answered || state_.trees.hasEnded() ||
          std::ranges::any_of(state_.waitingLanes, &Lane::canMove) ||
-         std::ranges::any_of(bolts_, [](const auto& entry) { return entry.second->canResume(); });
+         std::ranges::any_of(switchboard_->bolts(),
+                             [](const auto& entry) { return entry.second->canResume(); });
 }
 
 void Executor::sweep() {
-  for (const auto& [key, bolt] : bolts_) bolt->expireStalled();
+  for (const auto& [key, bolt] : switchboard_->bolts()) {
+    bolt->expireStalled();
+    bolt->dropIfClosed();
+    if (bolt->idleFor() >= kIdleBeforeClosing && !switchboard_->needs(*bolt)) bolt->close();
+  }
+  for (const auto& spout : spouts_) {
+    spout->dropIfClosed();
+    const bool moved = !spoutLayout_.alwaysRuns(state_.self, spout->component(), spout->index());
+    if (moved && spout->inFlight() == 0 && !spout->isBusy()) spout->close();
+  }
+  switchboard_->shrinkCalmRoutes();
   sweepTimer_->start(
       std::min<Duration>(state_.topology.config.messageTimeout / 8, std::chrono::seconds(1)));
 }
 
 void Executor::setActive(bool active) {
-  for (const auto& spout : spouts_) spout->setActive(active);
+  active_ = active;
+  for (const auto& spout : spouts_) {
+    spout->setActive(active &&
+                     spoutLayout_.alwaysRuns(state_.self, spout->component(), spout->index()));
+  }
   hasWork_ = true;
 }
 
@@ -141,12 +178,13 @@ void Executor::close() {
   if (std::exchange(closed_, true)) return;
   setActive(false);
   for (const auto& spout : spouts_) spout->close();
-  for (const auto& [key, bolt] : bolts_) bolt->close();
+  for (const auto& [key, bolt] : switchboard_->bolts()) bolt->shut();
 }
 
 bool Executor::isBusy() const {
   return std::ranges::any_of(spouts_, [](const auto& spout) { return spout->isBusy(); }) ||
-         std::ranges::any_of(bolts_, [](const auto& entry) { return entry.second->isBusy(); });
+         std::ranges::any_of(switchboard_->bolts(),
+                             [](const auto& entry) { return entry.second->isBusy(); });
 }
 
 size_t Executor::finishedSpouts() const {
@@ -155,8 +193,14 @@ size_t Executor::finishedSpouts() const {
 
 void Executor::report(proto::Report& report) const {
   for (const auto& spout : spouts_) spout->report(*report.add_tasks());
-  for (const auto& [key, bolt] : bolts_) bolt->report(*report.add_tasks());
+  for (const auto& [key, bolt] : switchboard_->bolts()) bolt->report(*report.add_tasks());
   state_.failures.report(report);
+  report.set_epoch(state_.epochs.newest);
+  report.set_settled(isSettled());
+  report.set_paused(!active_);
+  report.set_drained(isDrained());
+  const Mesh* mesh = switchboard_->mesh();
+  report.set_links(mesh != nullptr ? mesh->linkCount() : 0);
   report.set_abort_reason(state_.abortReason);
 }
 

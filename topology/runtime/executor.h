@@ -12,18 +12,15 @@ namespace millrace {
 namespace proto {
 class Report;
 }
-class BoltTask;
-class Inlet;
-class Mesh;
 class SpoutTask;
-struct Outputs;
+class Switchboard;
 
 // Runs the tasks that a layout puts on one loop. Its owner calls `turn` over and over.
 class Executor {
  public:
   struct Setup {
     LoopId self = 0;
-    // Null when the layout has a single loop.
+    // May be null if the layout will never have another loop.
     std::unique_ptr<Network> network;
     std::string host;
     std::function<void(std::string)> explain;
@@ -36,6 +33,11 @@ class Executor {
 
   // Waits for an event, unless there is work left, and does a few milliseconds' work at most.
   void turn();
+
+  // Moves to a later epoch with no pause. New trees take its routes once every loop has them.
+  void rescale(Layout layout);
+  // No tree of an earlier epoch is left anywhere.
+  bool isSettled() const;
 
   void setActive(bool active);
   // No tree of this loop's spouts is in flight, and no task has I/O to finish.
@@ -50,20 +52,20 @@ class Executor {
   void report(proto::Report& report) const;
 
  private:
-  void makeTasks();
-  void wire(uint32_t edgeNumber);
-  Inlet* localInlet(uint32_t component, uint32_t task);
+  void openBolts();
+  void openSpouts();
   bool advance();
   bool flush();
+  void followEpochs();
   void sweep();
 
   LoopState state_;
-  std::unique_ptr<Mesh> mesh_;
-  std::vector<Outputs> outputs_;
+  std::unique_ptr<Switchboard> switchboard_;
   std::vector<std::unique_ptr<SpoutTask>> spouts_;
-  // By component and task, and so each after all that feed it.
-  std::map<std::pair<uint32_t, uint32_t>, std::unique_ptr<BoltTask>> bolts_;
+  // Where the spouts run: the layout of LoopState::spoutEpoch.
+  Layout spoutLayout_;
   std::unique_ptr<Timer> sweepTimer_;
+  bool active_ = false;
   bool hasWork_ = true;
   bool closed_ = false;
 };

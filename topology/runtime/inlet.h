@@ -17,6 +17,9 @@ class Inlet {
   bool isReady() const { return (obstacles_ | *fullOutputs_) == 0; }
   virtual void take(const Passing& tuple, const Origin& origin) = 0;
 
+  // Called when a tuple must queue for it.
+  virtual void wake() {}
+
   // Tuples that were sent, and that the task has not yet taken.
   uint32_t underWay() const { return underWay_; }
   bool isReachable() const { return (obstacles_ & kUnreachable) == 0; }
@@ -42,6 +45,16 @@ class Inlet {
   uint32_t obstacles_ = 0;
   uint32_t underWay_ = 0;
   const uint32_t* fullOutputs_ = &kNoOutputs;
+};
+
+// Where lanes end while their tuples must wait for those of an earlier epoch.
+class Gate final : public Inlet {
+ public:
+  Gate() { setObstacle(kHeldBack, true); }
+  void take(const Passing& /*tuple*/, const Origin& /*origin*/) override {}
+  void wake() override { isWaitedAt = true; }
+
+  bool isWaitedAt = false;
 };
 
 }  // namespace millrace

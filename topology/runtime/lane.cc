@@ -10,7 +10,7 @@ constexpr uint64_t kCapacityInBytes = 1 << 20;
 
 Lane::Lane(LoopState& state, Inlet& inlet, const Origin& origin, uint32_t capacity,
            uint32_t& fullLanes)
-    : inlet_(inlet),
+    : inlet_(&inlet),
       origin_(origin),
       state_(state),
       capacity_(capacity > 0 ? capacity : kDefaultCapacity),
@@ -25,6 +25,14 @@ void Lane::enqueue(const Passing& tuple) {
   queued_.bytes += tuple.message.body().size();
   noteFullness();
   if (!std::exchange(isListed_, true)) state_.waitingLanes.push_back(this);
+  inlet_->wake();
+}
+
+void Lane::redirect(Inlet& inlet, uint32_t room) {
+  inlet_ = &inlet;
+  room_ = room;
+  noteFullness();
+  if (queued_.tuples > 0) inlet.wake();
 }
 
 Lane::Queued Lane::pop() {
@@ -38,7 +46,7 @@ Lane::Queued Lane::pop() {
 void Lane::move() {
   while (canMove()) {
     const Queued next = pop();
-    inlet_.take({next.message, next.lineage, next.tree}, origin_);
+    inlet_->take({next.message, next.lineage, next.tree}, origin_);
     state_.trees.release(*next.tree);
     if (state_.pace.sliceIsOver()) break;
   }
@@ -51,7 +59,8 @@ void Lane::discardQueued() {
 }
 
 void Lane::noteFullness() {
-  const bool full = queued_.tuples >= capacity_ || queued_.bytes >= kCapacityInBytes;
+  const bool full =
+      queued_.tuples >= uint64_t{capacity_} * room_ || queued_.bytes >= kCapacityInBytes * room_;
   if (std::exchange(isFull_, full) != full) fullLanes_ += full ? 1 : -1;
 }
 

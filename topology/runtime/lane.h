@@ -23,19 +23,24 @@ class Lane {
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
 
-  bool isClear() const { return queued_.tuples == 0 && inlet_.isReady(); }
-  void push(const Passing& tuple) { isClear() ? inlet_.take(tuple, origin_) : enqueue(tuple); }
+  bool isClear() const { return queued_.tuples == 0 && inlet_->isReady(); }
+  void push(const Passing& tuple) { isClear() ? inlet_->take(tuple, origin_) : enqueue(tuple); }
   void enqueue(const Passing& tuple);
 
-  bool canMove() const { return queued_.tuples > 0 && inlet_.isReady(); }
+  // What is queued goes there too. The lane then holds `room` times its capacity.
+  void redirect(Inlet& inlet, uint32_t room = 1);
+  // Nothing refers to it, so it may be destroyed.
+  bool isUnused() const { return !isListed_; }
+
+  bool canMove() const { return queued_.tuples > 0 && inlet_->isReady(); }
   // Hands on queued tuples while the inlet is ready and the time slice lasts.
   void move();
   // Forgets what is queued, as if it were done.
   void discardQueued();
 
-  const Inlet& inlet() const { return inlet_; }
+  const Inlet& inlet() const { return *inlet_; }
   const Load& queued() const { return queued_; }
-  uint64_t backlog() const { return queued_.tuples + inlet_.underWay(); }
+  uint64_t backlog() const { return queued_.tuples + inlet_->underWay(); }
 
   // Serves each waiting lane of the loop once, and says whether any tuple moved.
   static bool moveWaiting(LoopState& state);
@@ -49,13 +54,14 @@ class Lane {
   Queued pop();
   void noteFullness();
 
-  Inlet& inlet_;
+  Inlet* inlet_;
   Load queued_;
   const Origin& origin_;
   LoopState& state_;
   // Made on first use, since most lanes never queue.
   std::optional<std::deque<Queued>> queue_;
   uint32_t capacity_;
+  uint32_t room_ = 1;
   uint32_t& fullLanes_;
   bool isFull_ = false;
   bool isListed_ = false;

@@ -12,10 +12,19 @@ namespace millrace {
 
 class Lane;
 
+// The oldest epoch that a loop's spouts have trees of, and the newest that it has routes for.
+struct EpochSpan {
+  uint32_t oldest = 0;
+  uint32_t newest = 0;
+
+  bool operator==(const EpochSpan& other) const = default;
+};
+
 // What the tasks, lanes and links of one loop share.
 struct LoopState {
   const Topology& topology;
   EventLoop& loop;
+  // The newest.
   Layout layout;
   LoopId self = 0;
   // The host and worker, as failures name them.
@@ -24,6 +33,9 @@ struct LoopState {
   std::function<void(std::string)> explain;
   bool logsFailures = true;
 
+  EpochSpan epochs{layout.epoch(), layout.epoch()};
+  // The epoch that new trees get.
+  uint32_t spoutEpoch = layout.epoch();
   Trees trees;
   Joins joins{trees};
   Pace pace;

@@ -1,6 +1,7 @@
 #include "topology/runtime/route.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace millrace {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 constexpr Duration kWorthSpilling = std::chrono::nanoseconds(1500);
 // Enough work to keep a peer going until this loop's next turn.
 constexpr Duration kSpilledWork = std::chrono::milliseconds(12);
+
+// An elastic bolt gets another task when none that it has is ready, or this far behind.
+constexpr uint64_t kBacklogToGrow = 256;
+constexpr Duration kBetweenGrowths = std::chrono::milliseconds(200);
+constexpr Duration kCalmBeforeShrinking = std::chrono::seconds(10);
 
 uint64_t saltOf(const Topology& topology, const Edge& edge) {
   uint64_t salt = hashText(topology.name);
@@ -38,42 +44,70 @@ uint32_t bucketOf(uint64_t keyHash, uint32_t buckets) {
   }
 }
 
-Route::Route(LoopState& state, const Edge& edge, const std::vector<Inlet*>& inlets,
-             uint32_t& fullLanes, const Duration& targetCost)
-    : salt_(saltOf(state.topology, edge)),
-      state_(state),
-      type_(edge.grouping.type),
-      targetCost_(targetCost),
-      fields_(edge.grouping.fields.begin(), edge.grouping.fields.end()),
-      sentTo_(inlets.size()) {
-  const Declaration& source = state.topology.components[edge.from].declaration;
-  const uint32_t capacity = source.streams[static_cast<size_t>(edge.stream)].capacity;
-  for (Inlet* inlet : inlets) {
-    lanes_.push_back(std::make_unique<Lane>(state, *inlet, edge.origin, capacity, fullLanes));
+Route::Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, uint32_t& fullLanes,
+             const Duration& targetCost)
+    : state_(state), edge_(edge), targetCost_(targetCost) {
+  const Edge& wire = state.topology.edges[edge];
+  salt_ = saltOf(state.topology, wire);
+  type_ = wire.grouping.type;
+  for (const std::string& field : wire.grouping.fields) fields_.emplace_back(field);
+  const Declaration& source = state.topology.components[wire.from].declaration;
+  const uint32_t capacity = source.streams[static_cast<size_t>(wire.stream)].capacity;
+  for (uint32_t task = 0; task < layout.tasks(wire.to); ++task) {
+    lanes_.push_back(std::make_unique<Lane>(state, gate, wire.origin, capacity, fullLanes));
   }
-  sortByDistance(edge);
+  sentTo_.resize(lanes_.size());
+  sortByDistance(layout, wire.to);
   if (lanes_.size() == 1 || type_ == GroupingType::kGlobal) only_ = lanes_.front().get();
 }
 
-void Route::sortByDistance(const Edge& edge) {
-  const Layout& layout = state_.layout;
-  std::vector<Lane*> inOtherWorkers;
+void Route::sortByDistance(const Layout& layout, uint32_t bolt) {
+  const auto inThisWorker = [&](uint32_t task) {
+    return layout.workerOf(layout.loopOf(bolt, task)) == layout.workerOf(state_.self);
+  };
+  const uint32_t least = layout.leastTasks(bolt);
+  const bool staysInWorker = type_ == GroupingType::kLocalOrShuffle &&
+                             std::ranges::any_of(std::views::iota(0U, least), inThisWorker);
   for (uint32_t task = 0; task < lanes_.size(); ++task) {
-    const LoopId loop = layout.loopOf(edge.to, task);
-    const bool sameWorker = layout.workerOf(loop) == layout.workerOf(state_.self);
-    (loop == state_.self ? near_
-     : sameWorker        ? far_
-                         : inOtherWorkers)
-        .push_back(lanes_[task].get());
+    if (staysInWorker && !inThisWorker(task)) continue;
+    const bool near = layout.loopOf(bolt, task) == state_.self;
+    if (task < least) {
+      (near ? near_ : far_).push_back(lanes_[task].get());
+    } else {
+      extra_.emplace_back(lanes_[task].get(), near);
+    }
   }
-  if (type_ != GroupingType::kLocalOrShuffle || inOtherWorkers.size() == lanes_.size()) {
-    far_.insert(far_.end(), inOtherWorkers.begin(), inOtherWorkers.end());
-  }
+}
+
+bool Route::isUnused() const {
+  return std::ranges::all_of(lanes_, [](const auto& lane) { return lane->isUnused(); });
+}
+
+// The lane that it takes into use, if any.
+Lane* Route::grow(bool onlyFar) {
+  if (extra_.empty()) return nullptr;
+  strainedAt_ = state_.loop.now();
+  if (strainedAt_ - grewAt_ < kBetweenGrowths) return nullptr;
+  const auto unused = extra_.begin() + static_cast<ptrdiff_t>(extraInUse_);
+  const auto chosen = std::find_if(unused, extra_.end(),
+                                   [&](const auto& extra) { return !onlyFar || !extra.second; });
+  if (chosen == extra_.end()) return nullptr;
+  std::rotate(unused, chosen, chosen + 1);
+  const auto [lane, near] = extra_[extraInUse_++];
+  (near ? near_ : far_).push_back(lane);
+  grewAt_ = strainedAt_;
+  return lane;
+}
+
+void Route::shrinkIfCalm() {
+  if (extraInUse_ == 0 || state_.loop.now() - strainedAt_ < kCalmBeforeShrinking) return;
+  (extra_[--extraInUse_].second ? near_ : far_).pop_back();
 }
 
 void Route::sendDirect(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal) {
   tuple.lineage.id = childId(parent, salt_, ordinal);
-  lanes_[task]->push(tuple);
+  // A tree of an earlier epoch may know of fewer tasks.
+  lanes_[task % lanes_.size()]->push(tuple);
 }
 
 void Route::choose(Passing& tuple, TupleId parent, uint64_t ordinal) {
@@ -115,9 +149,12 @@ Lane& Route::shuffle() {
   if (state_.pace.isSaturated() && targetCost_ > kWorthSpilling) {
     const uint64_t enough = std::max<uint64_t>(kSpilledWork / targetCost_, 2);
     if (Lane* lane = farLaneWithRoom(enough, false)) return *lane;
+    if (Lane* lane = grow(true)) return *lane;
   }
   if (Lane* lane = clearNearLane()) return *lane;
-  if (Lane* lane = farLaneWithRoom(UINT64_MAX, true)) return *lane;
+  if (Lane* lane = farLaneWithRoom(extraInUse_ < extra_.size() ? kBacklogToGrow : UINT64_MAX, true))
+    return *lane;
+  if (Lane* lane = grow(false)) return *lane;
   const auto cost = [](const Lane* lane) {
     return std::pair(!lane->inlet().isReachable(), lane->queued().tuples);
   };

@@ -16,12 +16,12 @@ uint32_t bucketOf(uint64_t keyHash, uint32_t buckets);
 // chooses.
 class Route {
  public:
-  // `inlets` has one for each task. `targetCost` follows what the bolt takes on this loop for one
-  // tuple, with all that it calls.
-  Route(LoopState& state, const Edge& edge, const std::vector<Inlet*>& inlets, uint32_t& fullLanes,
+  // Each lane ends at `gate` until it is redirected. `targetCost` follows what the bolt takes on
+  // this loop for one tuple, with all that it calls.
+  Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, uint32_t& fullLanes,
         const Duration& targetCost);
 
-  // `tuple` has its parent's lineage, and is given its own id.
+  // Gives `tuple` its id.
   void send(Passing& tuple, TupleId parent, uint64_t ordinal) {
     if (only_ == nullptr) return choose(tuple, parent, ordinal);
     tuple.lineage.id = childId(parent, salt_, ordinal);
@@ -29,11 +29,22 @@ class Route {
   }
   void sendDirect(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal);
 
+  uint32_t edge() const { return edge_; }
   bool isDirect() const { return type_ == GroupingType::kDirect; }
+  // Whether it promises that tuples with the same key arrive in order.
+  bool keepsOrder() const {
+    return type_ == GroupingType::kFields || type_ == GroupingType::kGlobal;
+  }
   uint32_t taskCount() const { return static_cast<uint32_t>(lanes_.size()); }
+  Lane& lane(uint32_t task) { return *lanes_[task]; }
+  bool isUnused() const;
+
+  // Stops using one of an elastic bolt's extra tasks, if it has not been needed for a while.
+  void shrinkIfCalm();
 
  private:
-  void sortByDistance(const Edge& edge);
+  void sortByDistance(const Layout& layout, uint32_t bolt);
+  Lane* grow(bool onlyFar);
   void choose(Passing& tuple, TupleId parent, uint64_t ordinal);
   uint64_t keyOf(const Message& message);
   Lane& lessUsedOfTwo(uint64_t key);
@@ -44,12 +55,18 @@ class Route {
   Lane* only_ = nullptr;
   uint64_t salt_;
   LoopState& state_;
+  uint32_t edge_;
   GroupingType type_;
   const Duration& targetCost_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   // On this loop, and on the others that a shuffle may use.
   std::vector<Lane*> near_;
   std::vector<Lane*> far_;
+  // An elastic bolt's tasks beyond its least, and whether each is near. The first few are in use.
+  std::vector<std::pair<Lane*, bool>> extra_;
+  size_t extraInUse_ = 0;
+  TimePoint grewAt_;
+  TimePoint strainedAt_;
   size_t nextNear_ = 0;
   size_t nextFar_ = 0;
   std::vector<Field> fields_;

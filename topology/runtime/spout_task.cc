@@ -15,7 +15,7 @@ constexpr uint32_t kTimedEvery = 64;
 }  // namespace
 
 void SpoutTask::setActive(bool active) {
-  if (!instance_ || std::exchange(active_, active) == active) return;
+  if (!isOpen() || std::exchange(active_, active) == active) return;
   abortOnThrow([&] { active ? spout().activate() : spout().deactivate(); });
 }
 
@@ -34,23 +34,24 @@ bool SpoutTask::poll() {
 }
 
 void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
-  Tree& tree = state_.trees.begin(*this, id);
+  Tree& tree = state_.trees.begin(*this, id, state_.spoutEpoch);
   ++inFlight_;
   const bool timed = ++untimed_ == kTimedEvery || std::exchange(timeNext_, false);
   tree.timedWeight = timed ? std::exchange(untimed_, 0) : 0;
   tree.began = timed ? Clock::now() : state_.loop.now();
-  Lineage lineage{.attempt = nextAttempt_++};
   const Bytes& sourceId = message.headers().messageId;
-  lineage.stable = !sourceId.empty();
-  lineage.id = lineage.stable ? idOfText(sourceId) : TupleId{incarnation_, lineage.attempt};
-  if (lineage.stable) tree.sourceId = sourceId;
-  send(stream, {message, lineage, &tree}, 0);
+  const bool stable = !sourceId.empty();
+  const uint64_t attempt = nextAttempt_++;
+  if (stable) tree.sourceId = sourceId;
+  Passing tuple{message, {.attempt = attempt, .stable = stable}, &tree};
+  send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
   message.setParsed({});
   state_.trees.release(tree);
 }
 
 void SpoutTask::treeEnded(Tree& tree) {
   --inFlight_;
+  if (tree.epoch < state_.spoutEpoch) --earlierInFlight_;
   if (closed_) return;
   if (tree.timedWeight > 0) latency_.add(Clock::now() - tree.began, tree.timedWeight);
   abortOnThrow([&] {

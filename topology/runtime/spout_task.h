@@ -11,6 +11,9 @@ class SpoutTask final : public TaskOf<SpoutCollector>, TreeOwner {
   ~SpoutTask() override { instance_.reset(); }
 
   void setActive(bool active);
+  // Says that the trees now in flight are of an earlier epoch than those to come.
+  void noteNewEpoch() { earlierInFlight_ = inFlight_; }
+  bool hasEarlierTrees() const { return earlierInFlight_ > 0; }
   // Asks for tuples while there is room and the time slice lasts, and says whether it got any.
   bool poll();
   // Its source has ended, and all that came from it is settled.
@@ -32,6 +35,7 @@ class SpoutTask final : public TaskOf<SpoutCollector>, TreeOwner {
 
   SourceCounts counts_;
   size_t inFlight_ = 0;
+  size_t earlierInFlight_ = 0;
   bool active_ = false;
   bool finished_ = false;
   const uint64_t incarnation_ = randomBits();

@@ -1,9 +1,10 @@
+#include "topology/runtime/system_loop.h"
+
 #include <event2/event.h>
 
 #include <stdexcept>
 #include <utility>
 
-#include "topology/api/event_loop.h"
 #include "topology/runtime/blocking_pool.h"
 
 namespace millrace {
@@ -137,6 +138,10 @@ std::unique_ptr<Timer> SystemLoop::timer(std::function<void()> fire) {
 }
 
 }  // namespace
+
+event_base* libeventBaseOf(EventLoop& loop) {
+  return dynamic_cast<SystemLoop&>(loop).base();
+}
 
 std::unique_ptr<EventLoop> makeEventLoop() {
   return std::make_unique<SystemLoop>();

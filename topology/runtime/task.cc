@@ -21,6 +21,7 @@ void Task::open() {
     std::unique_ptr<Component> instance = definition_.instantiate(declared, problems);
     if (problems.errorCount() > 0) return abortWith(problems.describe());
     instance_ = std::move(instance);
+    closed_ = false;
     openInstance();
   });
 }
@@ -30,8 +31,15 @@ void Task::flush() {
 }
 
 void Task::close() {
+  if (!isOpen()) return;
   closed_ = true;
-  if (instance_) abortOnThrow([this] { instance_->close(); });
+  abortOnThrow([this] { instance_->close(); });
+}
+
+void Task::dropIfClosed() {
+  if (!instance_ || !closed_ || isBusy()) return;
+  dropInstance();
+  noteHeldBack({});
 }
 
 void Task::abortWith(std::string_view reason) {
@@ -48,6 +56,7 @@ bool Task::sendsAnyway(size_t stream, const Passing& tuple) {
                                     declared.name)
                       : fmt::format("{}{}nothing consumes the stream \"{}\"", declared.meaning,
                                     declared.meaning.empty() ? "" : ", and ", declared.name);
+  ++emitted_[stream];
   fail(*tuple.tree, tuple.lineage, {Outcome::kRejected, std::move(reason)});
   return false;
 }
@@ -71,6 +80,7 @@ void Task::report(proto::TaskReport& report) const {
   report.set_task(index_);
   report.set_worker(state_.layout.workerOf(state_.self));
   report.set_is_spout(definition_.kind == ComponentKind::kSpout);
+  report.set_open_tasks(isOpen() ? 1 : 0);
   report.set_acked(acked_);
   report.set_failed(failed_);
   report.set_timed_out(timedOut_);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "topology/metrics/histogram.h"
-#include "topology/runtime/route.h"
+#include "topology/runtime/outputs.h"
 
 namespace millrace {
 
@@ -11,37 +11,29 @@ namespace proto {
 class TaskReport;
 }
 
-// One component's ways out of one loop, shared by its tasks there.
-struct Outputs {
-  struct Stream {
-    std::vector<Route> routes;
-    bool isDiscarded = false;
-    bool isWired = false;
-    // A bolt with the direct grouping consumes it.
-    bool isDirect = false;
-  };
-  std::vector<Stream> streams;
-  uint32_t fullLanes = 0;
-  // What one tuple takes on this loop, with the bolts that it is fused to.
-  Duration cost{};
-};
-
 // What spout and bolt tasks have in common: a component's instance, its life and its counters.
 class Task {
  public:
   Task(LoopState& state, uint32_t component, uint32_t index, Outputs& outputs);
   virtual ~Task() = default;
 
-  // Each of these three turns an exception into the topology's end.
+  // An exception from the component, in any of these, ends the topology. Closing keeps the counts,
+  // and the task can be opened again, with a new instance.
   void open();
   void flush();
   virtual void close();
+  bool isOpen() const { return instance_ && !closed_; }
   bool isBusy() const { return instance_ && instance_->busy(); }
+  // Destroys the instance, if it is closed and has finished its I/O.
+  void dropIfClosed();
 
+  uint32_t component() const { return component_; }
+  uint32_t index() const { return index_; }
   virtual void report(proto::TaskReport& report) const;
 
  protected:
   virtual void openInstance() = 0;
+  virtual void dropInstance() { instance_.reset(); }
 
   template <class Call>
   void abortOnThrow(Call call) {
@@ -53,16 +45,15 @@ class Task {
   }
   void abortWith(std::string_view reason);
 
-  // Sends `tuple`, which has its parent's lineage, along each edge of the stream.
-  void send(StreamId stream, Passing tuple, uint64_t ordinal) {
+  // Sends `tuple` along each edge of the stream, under an id made from its parent's.
+  void send(StreamId stream, Passing& tuple, TupleId parent, uint64_t ordinal) {
     const auto index = static_cast<size_t>(stream);
-    Outputs::Stream& output = outputs_.streams.at(index);
-    ++emitted_[index];
-    if (output.routes.empty() || output.isDiscarded || output.isDirect) [[unlikely]] {
-      if (!sendsAnyway(index, tuple)) return;
+    if (!outputs_.streams.at(index).isPlain && !sendsAnyway(index, tuple)) [[unlikely]] {
+      return;
     }
-    const TupleId parent = tuple.lineage.id;
-    for (Route& route : output.routes) route.send(tuple, parent, ordinal);
+    ++emitted_[index];
+    for (Route& route : outputs_.routes(index, tuple.tree->epoch))
+      route.send(tuple, parent, ordinal);
   }
   // Adds the failure, with this task's name, to the tree.
   void fail(Tree& tree, const Lineage& lineage, Failure failure);

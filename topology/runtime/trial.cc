@@ -92,9 +92,10 @@ class TrialRun final : public Trial {
   TrialRun(Topology topology, const TrialDraft& draft, Options options)
       : bench_{std::move(options), draft.isWholeTopology}, topology_(std::move(topology)) {
     std::ranges::copy(bench_.options.fileRoots, std::back_inserter(topology_.config.fileRoots));
+    topology_.config.groups.clear();
     for (ComponentDefinition& component : topology_.components) standIn(component, draft.spout);
     catchDiscarded();
-    executor_.emplace(topology_, Layout(topology_, 1, 1), *loop_,
+    executor_.emplace(topology_, Layout(topology_, {}), *loop_,
                       Executor::Setup{.explain = bench_.options.explain, .logsFailures = false});
   }
 

@@ -5,33 +5,33 @@
 
 #include <tuple>
 
-#include "proto/control.pb.h"
 #include "topology/runtime/channel.h"
 #include "topology/runtime/executor.h"
 
 namespace millrace {
 namespace {
 
-std::string hostName() {
-  utsname names{};
-  ::uname(&names);
-  return names.nodename;
-}
-
 // Ties one executor to its supervisor. It reports when asked, and at once when there is news.
 class LoopRunner {
  public:
-  explicit LoopRunner(FileDescriptor socket)
-      : channel_(
-            *loop_, std::move(socket),
-            {[this](const std::string& message) { asked_ = command_.ParseFromString(message); },
-             [this] { dismissed_ = true; }}) {}
+  LoopRunner(const Topology& topology, FileDescriptor socket)
+      : topology_(topology),
+        channel_(*loop_, std::move(socket),
+                 {[this](const std::string& message) {
+                    commands_.emplace_back().ParseFromString(message);
+                  },
+                  [this] { dismissed_ = true; }}) {}
 
-  void run(const Topology& topology, const Layout& layout, LoopId self, ZmqHub* hub) {
+  void run(const Worker::Setup& setup, uint32_t thread, ZmqHub* hub) {
     try {
-      Executor executor(topology, layout, *loop_,
-                        {self, hub != nullptr ? hub->join(self, *loop_) : nullptr,
-                         fmt::format("{} worker {}", hostName(), layout.workerOf(self))});
+      const LoopId self = setup.index * setup.size.threads() + thread;
+      std::unique_ptr<AddressedNetwork> network;
+      if (hub != nullptr)
+        network = hub->join(self, setup.listen.empty() ? "" : setup.listen[thread], *loop_);
+      network_ = network.get();
+      Executor executor(
+          topology_, layoutOf(topology_, setup.size), *loop_,
+          {self, std::move(network), fmt::format("{} worker {}", hostName(), setup.index)});
       while (!dismissed_) serve(executor);
     } catch (const std::exception& error) {
       proto::Report report;
@@ -44,51 +44,73 @@ class LoopRunner {
   }
 
  private:
-  using News = std::tuple<bool, size_t, bool>;
+  using News = std::tuple<bool, size_t, bool, bool>;
+
+  void obey(const proto::Command& command, Executor& executor) {
+    if (network_ != nullptr && !command.addresses().empty()) {
+      network_->setAddresses({command.addresses().begin(), command.addresses().end()});
+    }
+    if (command.has_size()) executor.rescale(layoutOf(topology_, command.size()));
+    phase_ = command.phase();
+    executor.setActive(phase_ == proto::RUNNING && !command.paused());
+    if (phase_ == proto::CLOSING) executor.close();
+  }
 
   void serve(Executor& executor) {
+    const bool asked = !commands_.empty();
+    for (const proto::Command& command : std::exchange(commands_, {})) obey(command, executor);
+    // After a command this does not wait, and only then is it known what the tasks have left to do.
     executor.turn();
-    if (asked_ && obeyed_ != command_.phase()) {
-      obeyed_ = command_.phase();
-      executor.setActive(obeyed_ == proto::RUNNING);
-      if (obeyed_ == proto::CLOSING) executor.close();
-      // Only after a turn is it known whether the tasks have more to do.
-      executor.turn();
-    }
-    const bool complete = obeyed_ == proto::CLOSING
+    const bool complete = phase_ == proto::CLOSING
                               ? !executor.isBusy()
-                              : obeyed_ == proto::DRAINING && executor.isDrained();
-    const News news{complete, executor.finishedSpouts(), !executor.abortReason().empty()};
-    if (std::exchange(news_, news) == news && !asked_) return;
-    if (asked_ && obeyed_ != command_.phase()) return;
-    asked_ = false;
+                              : phase_ == proto::DRAINING && executor.isDrained();
+    const News news{complete, executor.finishedSpouts(), executor.abortReason().empty(),
+                    executor.isSettled()};
+    if (std::exchange(news_, news) == news && !asked) return;
     proto::Report report;
     executor.report(report);
-    report.set_phase(obeyed_.value_or(proto::RUNNING));
+    report.set_phase(phase_);
     report.set_phase_is_complete(complete);
     channel_.send(report.SerializeAsString());
   }
 
+  const Topology& topology_;
   std::unique_ptr<EventLoop> loop_ = makeEventLoop();
   Channel channel_;
-  proto::Command command_;
-  std::optional<proto::Phase> obeyed_;
+  AddressedNetwork* network_ = nullptr;
+  std::vector<proto::Command> commands_;
+  proto::Phase phase_ = proto::RUNNING;
   News news_;
-  bool asked_ = false;
   bool dismissed_ = false;
 };
 
 }  // namespace
 
-Worker::Worker(const Topology& topology, const Layout& layout, uint32_t index,
-               std::vector<std::string> addresses, std::vector<FileDescriptor> channels) {
-  if (layout.loops() > 1) hub_ = std::make_unique<ZmqHub>(layout, std::move(addresses));
-  LoopId self = index * layout.threads();
-  for (FileDescriptor& channel : channels) {
-    threads_.emplace_back([&topology, layout, self, this, socket = std::move(channel)]() mutable {
-      LoopRunner(std::move(socket)).run(topology, layout, self, hub_.get());
-    });
-    ++self;
+std::string hostName() {
+  utsname names{};
+  ::uname(&names);
+  return names.nodename;
+}
+
+Layout layoutOf(const Topology& topology, const proto::Size& size) {
+  return {topology,
+          {size.epoch(),
+           size.workers(),
+           size.threads(),
+           {size.parallelism().begin(), size.parallelism().end()},
+           size.revision()}};
+}
+
+Worker::Worker(const Topology& topology, Setup setup, std::vector<FileDescriptor> channels)
+    : setup_(std::move(setup)) {
+  if (!setup_.listen.empty() || channels.size() > 1) {
+    hub_ = std::make_unique<ZmqHub>(setup_.size.threads(), setup_.keys);
+  }
+  for (uint32_t thread = 0; thread < channels.size(); ++thread) {
+    threads_.emplace_back(
+        [&topology, thread, this, socket = std::move(channels[thread])]() mutable {
+          LoopRunner(topology, std::move(socket)).run(setup_, thread, hub_.get());
+        });
   }
 }
 

@@ -30,13 +30,14 @@ void HeldTuple::abandon() {
 }
 
 HeldSlot::HeldSlot(Holder& keeper)
-    : holder(keeper), tuple(TupleAccess::make(message, {}, nowhere(), nullptr)) {}
+    : holder(keeper), tuple(TupleAccess::make(message, lineage, nowhere(), nullptr)) {}
 
 HeldSlot& HeldTuples::add(const Tuple& from, Tree* tree, TimePoint now) {
   if (free_.empty()) free_.push_back(&slots_.emplace_back(holder_));
   HeldSlot& slot = *free_.back();
   free_.pop_back();
   slot.message = from.message();
+  slot.lineage = from.lineage();
   TupleAccess::copyInto(slot.tuple, from, tree, slot);
   slot.isStandIn = false;
   slot.awaitsSubTree = false;

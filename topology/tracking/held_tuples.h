@@ -24,6 +24,7 @@ struct HeldSlot {
 
   Holder& holder;
   Message message;
+  Lineage lineage;
   Tuple tuple;
   // It stands for an input within a sub-tree, and is not counted as a tuple of its own.
   bool isStandIn = false;

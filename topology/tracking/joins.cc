@@ -29,7 +29,8 @@ Tree* Joins::begin(std::span<const HeldTuple> anchors, Lineage& joined) {
   std::ranges::sort(join.parents);
   join.parents.erase(std::ranges::unique(join.parents).begin(), join.parents.end());
   for (Tree* parent : join.parents) ++parent->open;
-  return &trees_.begin(*this, joins_.add(std::move(join)));
+  const uint32_t epoch = (*std::ranges::min_element(join.parents, {}, &Tree::epoch))->epoch;
+  return &trees_.begin(*this, joins_.add(std::move(join)), epoch);
 }
 
 void Joins::treeEnded(Tree& tree) {

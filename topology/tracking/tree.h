@@ -27,6 +27,8 @@ class TreeOwner {
 // link can close just the tickets that crossed it.
 struct Tree {
   uint32_t open = 0;
+  // Its tuples follow the routes of this epoch, even after a later one has begun.
+  uint32_t epoch = 0;
   TreeOwner* owner = nullptr;
   uint64_t token = 0;
   // Null while nothing has failed.
@@ -46,11 +48,12 @@ struct Tree {
 class Trees {
  public:
   // The caller holds the new tree open, until it calls `release`.
-  Tree& begin(TreeOwner& owner, uint64_t token) {
+  Tree& begin(TreeOwner& owner, uint64_t token, uint32_t epoch) {
     if (free_.empty()) free_.push_back(&all_.emplace_back());
     Tree& tree = *free_.back();
     free_.pop_back();
     tree.open = 1;
+    tree.epoch = epoch;
     tree.owner = &owner;
     tree.token = token;
     return tree;

@@ -11,11 +11,11 @@ struct TupleAccess {
     return {message, lineage, origin, tree};
   }
 
-  // Makes `held`, which has a message of its own, stand for `from` in `tree`.
+  // Makes `held`, which has a message and a lineage of its own, stand for `from` in `tree`.
   static void copyInto(Tuple& held, const Tuple& from, Tree* tree, HeldSlot& slot) {
     held.origin_ = from.origin_;
     held.tree_ = tree;
-    held.lineage_ = from.lineage_;
+
     held.slot_ = &slot;
     held.emitted_ = from.emitted_;
     held.answered_ = false;
@@ -27,7 +27,7 @@ struct TupleAccess {
   static Tree* tree(const Tuple& tuple) { return tuple.tree_; }
   static void leaveTree(Tuple& tuple) { tuple.tree_ = nullptr; }
   static HeldSlot* slot(const Tuple& tuple) { return tuple.slot_; }
-  static Lineage& lineage(Tuple& tuple) { return tuple.lineage_; }
+
   static uint32_t nextOrdinal(const Tuple& tuple) { return tuple.emitted_++; }
   static bool& answered(const Tuple& tuple) { return tuple.answered_; }
 };

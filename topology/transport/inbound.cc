@@ -27,7 +27,7 @@ bool Inbound::readTuples(const proto::Frame& frame, Bytes blob) {
     const uint64_t token = uint64_t{generation} << 32 | frame.run_ticket(run);
     if (tree == nullptr || tree->token != token) {
       if (tree != nullptr) state_.trees.release(*tree);
-      tree = &state_.trees.begin(*this, token);
+      tree = &state_.trees.begin(*this, token, frame.run_epoch(run));
     }
     for (uint32_t left = frame.run_length(run); left > 0 && generation == generation_; --left) {
       Lineage lineage;

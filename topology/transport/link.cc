@@ -7,6 +7,8 @@
 namespace millrace {
 namespace {
 
+constexpr Duration kRestartTime = std::chrono::seconds(1);
+
 // The wall clock, since it must exceed the number of the process that this one replaces.
 uint64_t firstSessionNumber() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
@@ -20,8 +22,16 @@ Link::Link(LoopState& state, Network& network, LoopId peer, uint64_t plan, FindI
       peer_(peer),
       plan_(plan),
       session_(firstSessionNumber(), state.loop.now()),
+
       outbound_(state, frame_, [this] { send(); }),
-      inbound_(state, frame_, std::move(findInlet)) {}
+      inbound_(state, frame_, std::move(findInlet)) {
+  expect();
+}
+
+void Link::expect() {
+  goneAt_ = state_.loop.now() + state_.topology.config.peerTimeout;
+  if (!isUp()) session_.renew(state_.loop.now());
+}
 
 void Link::receive(const proto::Frame& frame, Bytes blob) {
   const auto [broke, carriesContent] =
@@ -31,6 +41,7 @@ void Link::receive(const proto::Frame& frame, Bytes blob) {
   }
   outbound_.setReachable(session_.isUp());
   if (!carriesContent) return;
+  peerEpochs_ = {frame.oldest_epoch(), frame.known_epoch()};
   if (!outbound_.readAnswers(frame) || !inbound_.readTuples(frame, std::move(blob))) {
     giveUp("it sent a frame that makes no sense");
   }
@@ -40,14 +51,21 @@ TimePoint Link::flush() {
   inbound_.addCredit();
   const bool hasContent = outbound_.hasTuples() || frame_.acked_ticket_size() > 0 ||
                           frame_.failed_ticket_size() > 0 || frame_.credit_edge_size() > 0;
-  if (hasContent || session_.nextDue() <= state_.loop.now()) send();
+  if (hasContent || (isUp() && toldEpochs_ != state_.epochs) ||
+      session_.nextDue() <= state_.loop.now())
+    send();
   return session_.nextDue();
+}
+
+bool Link::isGone() const {
+  return !isUp() && state_.loop.now() >= goneAt_;
 }
 
 void Link::checkSilence() {
   const Duration timeout = state_.topology.config.peerTimeout;
   if (!session_.isSilent(state_.loop.now(), timeout)) return;
   giveUp(fmt::format("it has been silent for {:g} s", toSeconds(timeout)));
+  goneAt_ = state_.loop.now();
 }
 
 void Link::send() {
@@ -59,6 +77,9 @@ void Link::send() {
   frame_.set_peer_session(stamp.peerSession);
   frame_.set_sequence(stamp.sequence);
   frame_.set_busy(state_.pace.isBusy());
+  toldEpochs_ = state_.epochs;
+  frame_.set_known_epoch(toldEpochs_.newest);
+  frame_.set_oldest_epoch(toldEpochs_.oldest);
   frame_.SerializeToString(&encoded_);
   frame_.Clear();
   const bool sent = network_.send(peer_, encoded_, outbound_.takeBlob());
@@ -71,9 +92,11 @@ void Link::giveUp(std::string_view why) {
 }
 
 void Link::lose(std::string_view why) {
+  goneAt_ = state_.loop.now() + kRestartTime;
   const std::string peer = fmt::format("worker {}", state_.layout.workerOf(peer_));
   const std::string reason = fmt::format("lost {}: {}", peer, why);
   frame_.Clear();
+  peerEpochs_ = {};
   inbound_.forgetAll();
   const size_t lost = outbound_.loseAll(
       {.outcome = Outcome::kLost, .reason = reason, .component = peer, .host = state_.host});

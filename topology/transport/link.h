@@ -22,6 +22,14 @@ class Link {
   // Call only when all that has arrived has been read.
   void checkSilence();
 
+  bool isUp() const { return session_.isUp(); }
+  // Down for longer than a restart takes, so that it is better not to wait for it.
+  bool isGone() const;
+  // Gives it the time of a first start again.
+  void expect();
+  // What the peer last said; all 0 while the link is down.
+  const EpochSpan& peerEpochs() const { return peerEpochs_; }
+
  private:
   void send();
   void lose(std::string_view why);
@@ -32,6 +40,9 @@ class Link {
   LoopId peer_;
   uint64_t plan_;
   Session session_;
+  TimePoint goneAt_;
+  EpochSpan peerEpochs_;
+  EpochSpan toldEpochs_;
   proto::Frame frame_;
   std::string encoded_;
   Outbound outbound_;

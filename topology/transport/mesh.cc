@@ -10,7 +10,7 @@ namespace {
 
 // Frames name edges by number, so both ends must number them alike.
 uint64_t planOf(const Topology& topology, const Layout& layout) {
-  std::string plan = fmt::format("{} {}", topology.name, layout.threads());
+  std::string plan = fmt::format("{} {} {}", topology.name, layout.revision(), layout.threads());
   for (const Edge& edge : topology.edges) {
     const std::string_view to =
         edge.to == Edge::kDiscard ? std::string_view() : topology.components[edge.to].id;
@@ -32,6 +32,18 @@ Link& Mesh::linkTo(LoopId peer) {
   return links_.try_emplace(peer, state_, *network_, peer, plan_, findInlet_).first->second;
 }
 
+std::vector<LoopId> Mesh::gonePeers() const {
+  std::vector<LoopId> gone;
+  for (const auto& [peer, link] : links_) {
+    if (link.isGone()) gone.push_back(peer);
+  }
+  return gone;
+}
+
+void Mesh::expectFrom(LoopId first) {
+  for (auto link = links_.lower_bound(first); link != links_.end(); ++link) link->second.expect();
+}
+
 bool Mesh::receive() {
   while (std::optional<Packet> packet = network_->receive()) {
     read(*std::move(packet));
@@ -50,7 +62,8 @@ void Mesh::read(Packet packet) {
         fmt::format("its wire version is not {}; run one release everywhere", kWireVersion));
   }
   const LoopId peer = incoming_.from_loop();
-  if (incoming_.plan() != plan_ || peer >= state_.layout.loops() || peer == state_.self) {
+  if (incoming_.plan() != plan_ || state_.layout.workerOf(peer) >= TopologyConfig::kMostWorkers ||
+      peer == state_.self) {
     return refuse("it runs another topology, or another version of this one");
   }
   linkTo(peer).receive(incoming_, std::move(packet.blob));

@@ -14,6 +14,10 @@ class Mesh {
   Mesh(LoopState& state, std::unique_ptr<Network> network, FindInlet findInlet);
 
   Link& linkTo(LoopId peer);
+  size_t linkCount() const { return links_.size(); }
+  std::vector<LoopId> gonePeers() const;
+  // Loops from this one on, which an earlier epoch may have removed, are about to start again.
+  void expectFrom(LoopId first);
   // Reads packets while the time slice lasts, and says whether more may be waiting.
   bool receive();
   void flush();

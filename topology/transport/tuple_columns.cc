@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "topology/tracking/tree.h"
+
 namespace millrace {
 namespace {
 
@@ -46,6 +48,7 @@ void ColumnWriter::add(const Passing& tuple, Port port, uint32_t ticket) {
     frame_.add_run_ticket(ticket);
     frame_.add_run_attempt(lineage.attempt);
     frame_.add_run_parent(lineage.parent);
+    frame_.add_run_epoch(tuple.tree->epoch);
   }
   const MessageParts::Body body = MessageParts::body(tuple.message);
   uint32_t flags = body.form | (lineage.last ? kLast : 0) | (lineage.derived ? kDerived : 0) |
@@ -77,9 +80,9 @@ bool ColumnReader::isConsistent() const {
   }
   return frame_.run_edge_size() == runs && frame_.run_task_size() == runs &&
          frame_.run_ticket_size() == runs && frame_.run_attempt_size() == runs &&
-         frame_.run_parent_size() == runs && frame_.id_size() == 2 * tuples &&
-         frame_.ordinal_size() == tuples && frame_.body_size_size() == tuples &&
-         frame_.block_size_size() == blocks &&
+         frame_.run_parent_size() == runs && frame_.run_epoch_size() == runs &&
+         frame_.id_size() == 2 * tuples && frame_.ordinal_size() == tuples &&
+         frame_.body_size_size() == tuples && frame_.block_size_size() == blocks &&
          sumOf(frame_.run_length()) == static_cast<uint64_t>(tuples) &&
          sumOf(frame_.body_size()) + sumOf(frame_.block_size()) == blob_.size();
 }

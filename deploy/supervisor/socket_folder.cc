@@ -1,4 +1,4 @@
-#include "deploy/local/socket_folder.h"
+#include "deploy/supervisor/socket_folder.h"
 
 #include <cstdlib>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "proto/control.pb.h"
+#include "proto/deployment.pb.h"
 #include "topology/api/topology.h"
 
 namespace millrace {
@@ -13,8 +13,8 @@ struct RunOptions {
 };
 
 // Runs a topology on this machine until its sources end, it is idle, a component aborts it, or
-// SIGINT or SIGTERM comes. Then it drains, and returns the final counts, with `abort_reason` set if
-// it failed. With several workers it forks, so the caller must have no other thread.
-proto::Report runTopology(const Topology& topology, const RunOptions& options = {});
+// SIGINT or SIGTERM comes. Then it drains, and returns the final counts; if it failed, the report
+// has an `abort_reason`. With several workers it forks, so the caller must have no other thread.
+proto::Status runTopology(const Topology& topology, const RunOptions& options = {});
 
 }  // namespace millrace

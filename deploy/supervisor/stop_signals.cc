@@ -1,4 +1,4 @@
-#include "deploy/local/stop_signals.h"
+#include "deploy/supervisor/stop_signals.h"
 
 #include <sys/eventfd.h>
 

@@ -1,4 +1,4 @@
-#include "deploy/local/child_process.h"
+#include "deploy/supervisor/child_process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

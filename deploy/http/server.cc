@@ -1,0 +1,108 @@
+#include "deploy/http/server.h"
+
+#include <event2/buffer.h>
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <openssl/crypto.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "topology/base/text.h"
+#include "topology/runtime/system_loop.h"
+
+namespace millrace::http {
+namespace {
+
+constexpr int kLargestRequestPart = 64 << 10;
+constexpr int kTimeoutSeconds = 30;
+
+Request read(evhttp_request* raw) {
+  Request request;
+  request.method = evhttp_request_get_command(raw) == EVHTTP_REQ_POST ? "POST" : "GET";
+  const evhttp_uri* uri = evhttp_request_get_evhttp_uri(raw);
+  if (const char* path = evhttp_uri_get_path(uri)) request.path = path;
+  if (const char* text = evhttp_uri_get_query(uri)) {
+    evkeyvalq query{};
+    evhttp_parse_query_str(text, &query);
+    for (const evkeyval* item = query.tqh_first; item != nullptr; item = item->next.tqe_next) {
+      request.query[item->key] = item->value;
+    }
+    evhttp_clear_headers(&query);
+  }
+  const evkeyval* header = evhttp_request_get_input_headers(raw)->tqh_first;
+  for (; header != nullptr; header = header->next.tqe_next) {
+    std::string name = header->key;
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    request.headers[name] = header->value;
+  }
+  evbuffer* body = evhttp_request_get_input_buffer(raw);
+  request.body.resize(evbuffer_get_length(body));
+  evbuffer_remove(body, request.body.data(), request.body.size());
+  return request;
+}
+
+void answer(evhttp_request* raw, void* handler) {
+  Response response;
+  try {
+    response = (*static_cast<Server::Handler*>(handler))(read(raw));
+  } catch (const std::exception& error) {
+    response = {HTTP_INTERNAL, error.what()};
+  }
+  for (const auto& [name, value] : response.headers) {
+    evhttp_add_header(evhttp_request_get_output_headers(raw), name.c_str(), value.c_str());
+  }
+  evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  evhttp_send_reply(raw, response.status, nullptr, nullptr);
+}
+
+}  // namespace
+
+Result<Address> Address::parse(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  const auto port = parseNumber<uint16_t>(text.substr(colon + 1));
+  if (colon == 0 || colon == std::string_view::npos || !port) {
+    return Error{fmt::format("expected HOST:PORT, got \"{}\"", text)};
+  }
+  std::string host(text.substr(0, colon));
+  std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
+  return Address{host, *port};
+}
+
+std::string Address::text() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
+                                             : fmt::format("[{}]:{}", host, port);
+}
+
+bool Request::bears(std::string_view token) const {
+  const auto given = headers.find("authorization");
+  const std::string expected = fmt::format("Bearer {}", token);
+  return !token.empty() && given != headers.end() && given->second.size() == expected.size() &&
+         CRYPTO_memcmp(given->second.data(), expected.data(), expected.size()) == 0;
+}
+
+Server::Server(EventLoop& loop, Address address, Handler handler)
+    : address_(std::move(address)),
+      handler_(std::move(handler)),
+      server_(evhttp_new(libeventBaseOf(loop)), evhttp_free) {
+  evhttp_set_allowed_methods(server_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST);
+  evhttp_set_max_headers_size(server_.get(), kLargestRequestPart);
+  evhttp_set_max_body_size(server_.get(), kLargestRequestPart);
+  evhttp_set_timeout(server_.get(), kTimeoutSeconds);
+  evhttp_set_gencb(server_.get(), answer, &handler_);
+  evhttp_bound_socket* bound =
+      evhttp_bind_socket_with_handle(server_.get(), address_.host.c_str(), address_.port);
+  if (bound == nullptr) {
+    throw std::runtime_error(
+        fmt::format("cannot listen on {}: {}", address_.text(), std::strerror(errno)));
+  }
+  // The port is at the same place in an IPv4 address.
+  sockaddr_in6 own{};
+  socklen_t size = sizeof own;
+  ::getsockname(evhttp_bound_socket_get_fd(bound), reinterpret_cast<sockaddr*>(&own), &size);
+  address_.port = ntohs(own.sin6_port);
+}
+
+}  // namespace millrace::http

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "topology/config/document.h"
+
+namespace millrace {
+
+// The files and environment variables that a definition is made from. `submit` records them, and a
+// worker loads the definition from the record, so that both see the same.
+struct Sources {
+  std::map<std::string, std::string> files;
+  std::map<std::string, std::string> variables;
+
+  // While one lives, this thread's `read` and `variable` add to the sources, or take only from
+  // them.
+  class Scope {
+   public:
+    enum class Use { kRecord, kReplay };
+    Scope(Sources& sources, Use use);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+  };
+
+  static Result<Document> read(const std::string& path);
+  static std::optional<std::string> variable(const std::string& name);
+};
+
+}  // namespace millrace
