@@ -59,16 +59,16 @@ std::string stateOf(const proto::WorkerStatus& worker) {
 }
 
 std::string stateOf(const proto::Status& status) {
-  using Worker = proto::WorkerStatus;
-  const auto count = [&](Worker::State state) {
-    return std::ranges::count(status.workers(), state, &Worker::state);
+  using Each = proto::WorkerStatus;
+  const auto count = [&](Each::State state) {
+    return std::ranges::count(status.workers(), state, &Each::state);
   };
-  if (count(Worker::FAILED) > 0) return "failed";
-  if (count(Worker::UNREACHABLE) == status.workers_size()) return "unreachable";
-  if (count(Worker::UNREACHABLE) > 0) return "degraded";
+  if (count(Each::FAILED) > 0) return "failed";
+  if (count(Each::UNREACHABLE) == status.workers_size()) return "unreachable";
+  if (count(Each::UNREACHABLE) > 0) return "degraded";
   if (status.paused()) return "deactivated";
-  if (count(Worker::STARTING) > 0) return "starting";
-  return count(Worker::WAITING) > 0 ? "waiting" : "running";
+  if (count(Each::STARTING) > 0) return "starting";
+  return count(Each::WAITING) > 0 ? "waiting" : "running";
 }
 
 }  // namespace millrace

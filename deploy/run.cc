@@ -28,16 +28,16 @@ class IdleClock {
  public:
   Duration idleFor(const Supervisor::Activity& activity, TimePoint now) {
     if (std::exchange(received_, activity.received) != activity.received || !activity.quiet) {
-      since_.reset();
+      since_ = TimePoint::max();
       return Duration::min();
     }
-    if (!since_) since_ = now;
+    since_ = std::min(since_, now);
     // What has come in since the last poll is not yet known.
-    return now - *since_ - Supervisor::kPollInterval;
+    return now - since_ - Supervisor::kPollInterval;
   }
 
  private:
-  std::optional<TimePoint> since_;
+  TimePoint since_ = TimePoint::max();
   uint64_t received_ = 0;
 };
 

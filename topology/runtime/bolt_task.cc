@@ -95,9 +95,9 @@ inline void BoltTask::execute(const Tuple& input) {
 void BoltTask::executeTimed(const Tuple& input) {
   Duration nested{};
   Duration* const outer = std::exchange(state_.nestedTime, &nested);
-  const TimePoint began = Clock::now();
+  const TimePoint began = state_.pace.preciseNow();
   execute(input);
-  const Duration whole = std::max(Clock::now() - began, Duration(1));
+  const Duration whole = std::max(state_.pace.preciseNow() - began, Duration(1));
   state_.nestedTime = outer;
   if (outer != nullptr) *outer += whole;
   if (executed_ != nextTimed_) return;

@@ -22,7 +22,8 @@ Executor::Executor(const Topology& topology, Layout layout, EventLoop& loop, Set
              setup.self,
              std::move(setup.host),
              std::move(setup.explain),
-             setup.logsFailures},
+             setup.logsFailures,
+             Pace(setup.clocks)},
       switchboard_(std::make_unique<Switchboard>(state_, std::move(setup.network))),
       spoutLayout_(state_.layout),
       sweepTimer_(loop.timer([this] { sweep(); })) {
@@ -90,7 +91,7 @@ bool Executor::isSettled() const {
 }
 
 void Executor::turn() {
-  const TimePoint idleFrom = hasWork_ ? TimePoint::max() : Clock::now();
+  const TimePoint idleFrom = hasWork_ ? TimePoint::max() : state_.pace.preciseNow();
   state_.loop.turn(!hasWork_);
   state_.pace.noteWait(idleFrom, state_.loop.now());
   state_.pace.startSlice();

@@ -25,6 +25,7 @@ class Executor {
     std::string host;
     std::function<void(std::string)> explain;
     bool logsFailures = true;
+    WorkClocks clocks;
   };
 
   // Opens the tasks. The topology and the loop must outlive this.
@@ -33,6 +34,8 @@ class Executor {
 
   // Waits for an event, unless there is work left, and does a few milliseconds' work at most.
   void turn();
+  // Whether the next turn has something to do even if no event comes.
+  bool hasWork() const { return hasWork_; }
 
   // Moves to a later epoch with no pause. New trees take its routes once every loop has them.
   void rescale(Layout layout);

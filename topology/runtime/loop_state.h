@@ -32,13 +32,13 @@ struct LoopState {
   // Takes the lines of `try --explain`.
   std::function<void(std::string)> explain;
   bool logsFailures = true;
+  Pace pace;
 
   EpochSpan epochs{layout.epoch(), layout.epoch()};
   // The epoch that new trees get.
   uint32_t spoutEpoch = layout.epoch();
   Trees trees;
   Joins joins{trees};
-  Pace pace;
   FailureLog failures;
   // Each lane that has tuples queued, in the order in which they are served.
   std::deque<Lane*> waitingLanes;

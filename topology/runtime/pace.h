@@ -7,12 +7,26 @@
 
 namespace millrace {
 
+// The clocks that a loop times its own work by. A simulation gives its own.
+struct WorkClocks {
+  // It moves once a scheduler tick, and costs a fifth of the precise one.
+  TimePoint (*coarse)() = [] {
+    timespec now;
+    ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return TimePoint(std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec));
+  };
+  TimePoint (*precise)() = Clock::now;
+};
+
 // Keeps a loop's turns short, so that timers, sockets and peers are served under load, and knows
 // whether the loop has time to spare.
 class Pace {
  public:
-  void startSlice() { sliceEnd_ = coarseNanoseconds() + kSliceNanoseconds; }
-  bool sliceIsOver() const { return coarseNanoseconds() >= sliceEnd_; }
+  explicit Pace(WorkClocks clocks) : clocks_(clocks) {}
+
+  TimePoint preciseNow() const { return clocks_.precise(); }
+  void startSlice() { sliceEnd_ = clocks_.coarse() + kSlice; }
+  bool sliceIsOver() const { return clocks_.coarse() >= sliceEnd_; }
 
   void noteWait(TimePoint from, TimePoint until) {
     if (until > from) waited_ += until - from;
@@ -30,17 +44,11 @@ class Pace {
   bool isBusy() const { return saturated_ && feedsItself_; }
 
  private:
-  static constexpr int64_t kSliceNanoseconds = 2'000'000;
+  static constexpr Duration kSlice = std::chrono::milliseconds(2);
   static constexpr Duration kWindow = std::chrono::milliseconds(20);
 
-  // It moves once a scheduler tick, and costs a fifth of the precise clock.
-  static int64_t coarseNanoseconds() {
-    timespec now;
-    ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-  }
-
-  int64_t sliceEnd_ = 0;
+  WorkClocks clocks_;
+  TimePoint sliceEnd_;
   TimePoint windowStart_;
   Duration waited_{};
   bool saturated_ = false;

@@ -38,7 +38,7 @@ void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
   ++inFlight_;
   const bool timed = ++untimed_ == kTimedEvery || std::exchange(timeNext_, false);
   tree.timedWeight = timed ? std::exchange(untimed_, 0) : 0;
-  tree.began = timed ? Clock::now() : state_.loop.now();
+  tree.began = timed ? state_.pace.preciseNow() : state_.loop.now();
   const Bytes& sourceId = message.headers().messageId;
   const bool stable = !sourceId.empty();
   const uint64_t attempt = nextAttempt_++;
@@ -53,7 +53,7 @@ void SpoutTask::treeEnded(Tree& tree) {
   --inFlight_;
   if (tree.epoch < state_.spoutEpoch) --earlierInFlight_;
   if (closed_) return;
-  if (tree.timedWeight > 0) latency_.add(Clock::now() - tree.began, tree.timedWeight);
+  if (tree.timedWeight > 0) latency_.add(state_.pace.preciseNow() - tree.began, tree.timedWeight);
   abortOnThrow([&] {
     if (tree.verdict) {
       noteFailure(tree);
