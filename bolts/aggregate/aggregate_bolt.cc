@@ -98,6 +98,7 @@ class AggregateBolt final : public Bolt {
       addNumber(input.lineage().attempt);
       addNumber(input.lineage().parent);
     }
+    if (!byParent_ && !countField_) addNumber(input.lineage().alone ? input.lineage().attempt : 0);
     for (const Field& field : keyFields_) {
       const std::string_view value = field.text(input.message(), scratch_).value_or("");
       addNumber(value.size());

@@ -32,6 +32,9 @@ struct Lineage {
   bool derived = false;
   // The source had an id. If not, `id` is unique but differs when the broker delivers it again.
   bool stable = false;
+  // Its source was joined with others, that failed, and this try is to show whose fault it was. A
+  // bolt should join it only with tuples of the same attempt.
+  bool alone = false;
 };
 
 // The component and stream that a tuple arrived from.

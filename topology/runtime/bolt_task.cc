@@ -20,7 +20,7 @@ constexpr int64_t kMostUntimed = 4096;
 // Field by field: one wide copy of what was just written in narrow pieces would stall the
 // processor.
 Lineage inherited(const Lineage& from, bool derived) {
-  return {{}, from.attempt, from.parent, from.ordinal, from.last, derived, from.stable};
+  return {{}, from.attempt, from.parent, from.ordinal, from.last, derived, from.stable, from.alone};
 }
 
 }  // namespace
@@ -142,8 +142,9 @@ void BoltTask::forward(StreamId stream, const Message& message, const Tuple& anc
 void BoltTask::emitItem(StreamId stream, const Message& item, const Tuple& anchor, uint32_t ordinal,
                         bool last) {
   const Lineage& from = anchor.lineage();
-  Passing tuple{
-      item, {{}, from.attempt, from.id.low | 1, ordinal, last, true, from.stable}, treeOf(anchor)};
+  Passing tuple{item,
+                {{}, from.attempt, from.id.low | 1, ordinal, last, true, from.stable, from.alone},
+                treeOf(anchor)};
   if (tuple.tree != nullptr) send(stream, tuple, from.id, kItemOrdinals | ordinal);
 }
 

@@ -149,7 +149,9 @@ void Executor::sweep() {
   for (const auto& [key, bolt] : switchboard_->bolts()) {
     bolt->expireStalled();
     bolt->dropIfClosed();
-    if (bolt->idleFor() >= kIdleBeforeClosing && !switchboard_->needs(*bolt)) bolt->close();
+    const bool scaledAway = bolt->index() >= state_.layout.tasks(bolt->component());
+    const Duration patience = scaledAway ? Duration(1) : kIdleBeforeClosing;
+    if (bolt->idleFor() >= patience && !switchboard_->needs(*bolt)) bolt->close();
   }
   for (const auto& spout : spouts_) {
     spout->dropIfClosed();

@@ -43,7 +43,8 @@ void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
   const bool stable = !sourceId.empty();
   const uint64_t attempt = nextAttempt_++;
   if (stable) tree.sourceId = sourceId;
-  Passing tuple{message, {.attempt = attempt, .stable = stable}, &tree};
+  const bool alone = !suspects_.empty() && suspects_.erase(id) > 0;
+  Passing tuple{message, {.attempt = attempt, .stable = stable, .alone = alone}, &tree};
   send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
   message.setParsed({});
   state_.trees.release(tree);
@@ -56,6 +57,7 @@ void SpoutTask::treeEnded(Tree& tree) {
   if (tree.timedWeight > 0) latency_.add(state_.pace.preciseNow() - tree.began, tree.timedWeight);
   abortOnThrow([&] {
     if (tree.verdict) {
+      if (tree.outcome() == Outcome::kSuspect) noteSuspect(tree.token);
       noteFailure(tree);
       spout().fail(tree.token, *tree.verdict);
     } else {
@@ -64,6 +66,12 @@ void SpoutTask::treeEnded(Tree& tree) {
     }
   });
   tree.sourceId = {};
+}
+
+void SpoutTask::noteSuspect(MessageId id) {
+  // More than can be pending means that some were never emitted again.
+  if (suspects_.size() > maxPending()) suspects_.clear();
+  suspects_.insert(id);
 }
 
 void SpoutTask::noteFailure(const Tree& tree) {

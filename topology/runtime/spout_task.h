@@ -30,12 +30,14 @@ class SpoutTask final : public TaskOf<SpoutCollector>, TreeOwner {
  private:
   void openInstance() override { spout().open(*this); }
   void treeEnded(Tree& tree) override;
+  void noteSuspect(MessageId id);
   void noteFailure(const Tree& tree);
   Spout& spout() { return static_cast<Spout&>(*instance_); }
 
   SourceCounts counts_;
   size_t inFlight_ = 0;
   size_t earlierInFlight_ = 0;
+  std::set<MessageId> suspects_;
   bool active_ = false;
   bool finished_ = false;
   const uint64_t incarnation_ = randomBits();

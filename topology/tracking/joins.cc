@@ -20,6 +20,7 @@ Tree* Joins::begin(std::span<const HeldTuple> anchors, Lineage& joined) {
     const TupleId part = childId(member.id, 0, TupleAccess::nextOrdinal(*anchor));
     joined.id = {joined.id.high + part.high, joined.id.low + part.low};
     joined.stable = joined.stable && member.stable;
+    joined.alone = joined.alone || member.alone;
     join.spansMessages |= member.attempt != anchors.front()->lineage().attempt;
     if (Tree* tree = TupleAccess::tree(*anchor)) join.parents.push_back(tree);
   }

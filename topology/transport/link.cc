@@ -9,9 +9,12 @@ namespace {
 
 constexpr Duration kRestartTime = std::chrono::seconds(1);
 
-// The wall clock, since it must exceed the number of the process that this one replaces.
-uint64_t firstSessionNumber() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+// The wall clock in nanoseconds, since it must exceed the number of the process that this one
+// replaces.
+uint64_t firstSessionNumber(TimePoint now) {
+  static const Duration kOffset =
+      std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
+  return (now.time_since_epoch() + kOffset).count();
 }
 
 }  // namespace
@@ -21,7 +24,7 @@ Link::Link(LoopState& state, Network& network, LoopId peer, uint64_t plan, FindI
       network_(network),
       peer_(peer),
       plan_(plan),
-      session_(firstSessionNumber(), state.loop.now()),
+      session_(firstSessionNumber(state.loop.now()), state.loop.now()),
 
       outbound_(state, frame_, [this] { send(); }),
       inbound_(state, frame_, std::move(findInlet)) {
@@ -36,9 +39,10 @@ void Link::expect() {
 void Link::receive(const proto::Frame& frame, Bytes blob) {
   const auto [broke, carriesContent] =
       session_.read({frame.session(), frame.peer_session(), frame.sequence()}, state_.loop.now());
-  if (broke != Session::Break::kNone) {
-    lose(broke == Session::Break::kFrameLost ? "a frame was lost" : "it started over");
-  }
+  // Only a death can be a message's doing, so only a death is held against it.
+  if (broke == Session::Break::kPeerRestarted) lose(Outcome::kLost, "it was restarted");
+  if (broke == Session::Break::kPeerGaveUp) lose(Outcome::kReplay, "it started the link over");
+  if (broke == Session::Break::kFrameLost) lose(Outcome::kReplay, "a frame was lost");
   outbound_.setReachable(session_.isUp());
   if (!carriesContent) return;
   peerEpochs_ = {frame.oldest_epoch(), frame.known_epoch()};
@@ -88,10 +92,10 @@ void Link::send() {
 
 void Link::giveUp(std::string_view why) {
   session_.renew(state_.loop.now());
-  lose(why);
+  lose(Outcome::kLost, why);
 }
 
-void Link::lose(std::string_view why) {
+void Link::lose(Outcome outcome, std::string_view why) {
   goneAt_ = state_.loop.now() + kRestartTime;
   const std::string peer = fmt::format("worker {}", state_.layout.workerOf(peer_));
   const std::string reason = fmt::format("lost {}: {}", peer, why);
@@ -99,8 +103,8 @@ void Link::lose(std::string_view why) {
   peerEpochs_ = {};
   inbound_.forgetAll();
   const size_t lost = outbound_.loseAll(
-      {.outcome = Outcome::kLost, .reason = reason, .component = peer, .host = state_.host});
-  if (lost > 0) log::warn(reason + "; what was sent to it will be replayed");
+      {.outcome = outcome, .reason = reason, .component = peer, .host = state_.host});
+  if (lost > 0 && state_.logsFailures) log::warn(reason + "; what was sent to it will be replayed");
 }
 
 }  // namespace millrace

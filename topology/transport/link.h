@@ -32,7 +32,7 @@ class Link {
 
  private:
   void send();
-  void lose(std::string_view why);
+  void lose(Outcome outcome, std::string_view why);
   void giveUp(std::string_view why);
 
   LoopState& state_;

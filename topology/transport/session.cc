@@ -10,7 +10,8 @@ Session::Reading Session::read(const Stamp& stamp, TimePoint now) {
   if (stamp.session < peer_) return reading;
   heardAt_ = now;
   if (stamp.session > peer_) {
-    if (up_) reading.broke = Break::kPeerStartedOver;
+    const bool restarted = stamp.session - peer_ >= kBetweenProcesses;
+    if (up_) reading.broke = restarted ? Break::kPeerRestarted : Break::kPeerGaveUp;
     startOver(now);
     peer_ = stamp.session;
   }

@@ -20,14 +20,16 @@ class Session {
  public:
   static constexpr Duration kHeartbeat = std::chrono::milliseconds(250);
 
-  enum class Break { kNone, kPeerStartedOver, kFrameLost };
+  enum class Break { kNone, kPeerRestarted, kPeerGaveUp, kFrameLost };
   struct Reading {
     // All that was under way before this frame is lost.
     Break broke = Break::kNone;
     bool carriesContent = false;
   };
 
-  // `number` must be above any that an earlier process in this place has used.
+  // Renewing adds 1 to a number, and a new process starts at least this much higher.
+  static constexpr uint64_t kBetweenProcesses = 100'000;
+
   Session(uint64_t number, TimePoint now) : own_(number), changedAt_(now) {}
 
   bool isUp() const { return up_; }

@@ -13,9 +13,10 @@ namespace {
 constexpr uint32_t kLast = 1 << 8;
 constexpr uint32_t kDerived = 1 << 9;
 constexpr uint32_t kStable = 1 << 10;
+constexpr uint32_t kAlone = 1 << 11;
 // A block follows, in place of the previous tuple's. An empty one means none.
-constexpr uint32_t kNewHeaders = 1 << 11;
-constexpr uint32_t kNewProperties = 1 << 12;
+constexpr uint32_t kNewHeaders = 1 << 12;
+constexpr uint32_t kNewProperties = 1 << 13;
 
 template <class Column>
 uint64_t sumOf(const Column& column) {
@@ -52,7 +53,7 @@ void ColumnWriter::add(const Passing& tuple, Port port, uint32_t ticket) {
   }
   const MessageParts::Body body = MessageParts::body(tuple.message);
   uint32_t flags = body.form | (lineage.last ? kLast : 0) | (lineage.derived ? kDerived : 0) |
-                   (lineage.stable ? kStable : 0);
+                   (lineage.stable ? kStable : 0) | (lineage.alone ? kAlone : 0);
   flags |= addBlock(MessageParts::headers(tuple.message), headers_, kNewHeaders);
   flags |= addBlock(MessageParts::properties(tuple.message), properties_, kNewProperties);
   blob_.append(body.bytes);
@@ -100,7 +101,8 @@ Message ColumnReader::next(int run, Lineage& lineage) {
              .ordinal = frame_.ordinal(tuple),
              .last = (flags & kLast) != 0,
              .derived = (flags & kDerived) != 0,
-             .stable = (flags & kStable) != 0};
+             .stable = (flags & kStable) != 0,
+             .alone = (flags & kAlone) != 0};
   if ((flags & kNewHeaders) != 0) {
     const uint32_t size = frame_.block_size(block_++);
     headers_ = size > 0 ? MessageParts::headersFrom(take(size)) : MessageParts::HeaderPart();
