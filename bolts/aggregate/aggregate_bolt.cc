@@ -137,8 +137,11 @@ class AggregateBolt final : public Bolt {
     const Result<std::optional<size_t>> expected = expectedBy(input.message());
     Result<> added = expected ? joiner_.admit(input.message()) : expected.error();
     if (added && byParent_) added = group.addItem(tuple);
-    if (added && !byParent_) group.addMessage(std::move(tuple), *expected);
-    if (!added) tuple.settle(Status::reject(added.error().message));
+    if (!added) {
+      tuple.settle(Status::reject(added.error().message));
+    } else if (!byParent_) {
+      group.addMessage(std::move(tuple), *expected);
+    }
     return added;
   }
 

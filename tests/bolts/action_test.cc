@@ -66,7 +66,8 @@ TEST(Action, WhatCannotBeConvertedGoesToFailure) {
       {"jms_object", R"({"body":{}})", "cannot convert to jms_object"},
   };
   for (const auto& [type, input, why] : cases) {
-    const FeedResult fed = BoltHarness(node(fmt::format("MessageType: {}", type))).feedJsonLine(input);
+    const FeedResult fed =
+        BoltHarness(node(fmt::format("MessageType: {}", type))).feedJsonLine(input);
     ASSERT_THAT(fed.streams(), ElementsAre("failure")) << input;
     EXPECT_THAT(fed.outputs[0].message.headers().failure.str(), HasSubstr(why));
   }
@@ -95,7 +96,9 @@ TEST(Action, TheCopyKeepsHeadersAndStringPropertyComesBeforeFormatting) {
 // Takes a while over each message, and only then passes it on. It refuses the body "bad".
 class SlowStep final : public Bolt {
  public:
-  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override {
+    declaration.stream({});
+  }
   void execute(const Tuple& input, Collector& collector) override {
     held_ = collector.hold(input);
     timer_ = collector.loop().timer([this, &collector] {

@@ -14,7 +14,8 @@ using testing::HasSubstr;
 
 std::string running(std::string_view command, std::string_view keys = "") {
   return fmt::format(
-      "type: action\nRuleset: [{{Name: r, ClassName: command, ActionArgument: {{Command: {}, {}}}}}]",
+      "type: action\nRuleset: [{{Name: r, ClassName: command, ActionArgument: {{Command: {}, "
+      "{}}}}}]",
       command, keys);
 }
 
@@ -56,8 +57,9 @@ TEST(CommandAction, SaysWhyItFailed) {
       {R"([printf, '\377'])", "ReplyField: said", "not UTF-8"},
   };
   for (const auto& [command, keys, why] : cases) {
-    const FeedResult result = BoltHarness(running(command, keys))
-                                  .feedJsonLine(R"({"properties":{"option":"-n","nul":"a\u0000"}})");
+    const FeedResult result =
+        BoltHarness(running(command, keys))
+            .feedJsonLine(R"({"properties":{"option":"-n","nul":"a\u0000"}})");
     ASSERT_THAT(result.streams(), ElementsAre("failure")) << command;
     EXPECT_THAT(result.outputs[0].message.headers().failure.str(), HasSubstr(why));
   }

@@ -48,7 +48,8 @@ class Server {
                   reinterpret_cast<sockaddr*>(&address), &size);
     port_ = ntohs(address.sin_port);
     evhttp_set_gencb(
-        http_, [](evhttp_request* request, void* self) { static_cast<Server*>(self)->take(request); },
+        http_,
+        [](evhttp_request* request, void* self) { static_cast<Server*>(self)->take(request); },
         this);
     thread_ = std::thread([this] {
       constexpr timeval kTurn{0, 10'000};
@@ -140,9 +141,9 @@ TEST(HttpAction, PostsTheBodyAndEscalatesTheReply) {
 
 TEST(HttpAction, ValuesStayTextInTheUrlHeadersAndBody) {
   Server server({{200, "yes\n"}});
-  const std::string definition =
-      calling(server.url() + "/a/##v##?q=##v##",
-              R"(Method: put, Headers: {X-Value: '##v##'}, Body: '{"v":"##v##"}', ReplyField: said)");
+  const std::string definition = calling(
+      server.url() + "/a/##v##?q=##v##",
+      R"(Method: put, Headers: {X-Value: '##v##'}, Body: '{"v":"##v##"}', ReplyField: said)");
   const FeedResult result =
       BoltHarness(definition).feedJsonLine(R"({"properties":{"v":"x/?&\""},"body":"kept"})");
   EXPECT_THAT(result.bodies("done"), ElementsAre("kept"));
@@ -214,12 +215,13 @@ TEST(HttpAction, SaysWhyItGaveUp) {
 TEST(HttpAction, HasManyCallsUnderWayAtOnce) {
   Server server({{200, "ok"}}, 8);
   const ScratchFolder folder;
-  const std::string file = folder.write("calls.yaml", fmt::format(R"(
+  const std::string file =
+      folder.write("calls.yaml", fmt::format(R"(
 name: calls
 spouts: [{{id: in, type: file, path: stdin, format: lines, deadLetter: dead}}]
 bolts: [{{id: call, type: action, {}}}, {{id: out, type: file, path: out, format: lines}}]
 streams: [{{from: in, to: call}}, {{from: call, stream: done, to: out}}])",
-                                                                  rulesets(server.url(), "Concurrency: 8")));
+                                             rulesets(server.url(), "Concurrency: 8")));
   std::string input;
   std::string expected;
   for (int i = 0; i < 40; ++i) {
@@ -237,16 +239,17 @@ TEST(HttpAction, ChecksTheServersCertificate) {
   const auto outcome = [&](const std::string& certifiedAddress, bool trusted) {
     const std::string certificate = folder.path("certificate.pem");
     const std::string key = folder.path("key.pem");
-    Process({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext",
-             "subjectAltName=IP:" + certifiedAddress, "-keyout", key, "-out", certificate})
+    Process({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",
+             "-addext", "subjectAltName=IP:" + certifiedAddress, "-keyout", key, "-out",
+             certificate})
         .wait();
     const int port = freePort();
     const std::string address = fmt::format("127.0.0.1:{}", port);
     const Process server(
         {"openssl", "s_server", "-www", "-accept", address, "-cert", certificate, "-key", key});
     EXPECT_TRUE(eventually([&] { return acceptsConnections(port); }));
-    BoltHarness bolt(calling("https://" + address,
-                             "Method: GET, Attempts: 1, " + (trusted ? "CAFile: " + certificate : "")));
+    BoltHarness bolt(calling("https://" + address, "Method: GET, Attempts: 1, " +
+                                                       (trusted ? "CAFile: " + certificate : "")));
     const Output last = bolt.feedText("").outputs.back();
     return last.stream + " " + last.message.headers().failure.str();
   };

@@ -66,9 +66,10 @@ TEST(Rulesets, TheFirstHitWinsAndIsCountedAndExplained) {
   EXPECT_THAT(bolt.feedJsonLine(R"({"properties":{"region":"eu"},"body":"test"})").explanation,
               ElementsAre(HasSubstr("XPatternGroup: the body matches /test/"),
                           HasSubstr("\"any\" matched"), HasSubstr("converted it to jms_map")));
-  EXPECT_THAT(bolt.feedJsonLine(R"({"properties":{"region":"us"},"body":"{\"a\":[]}"})").explanation,
-              ElementsAre(HasSubstr("region \"us\" does not match /^eu$/"),
-                          HasSubstr("\"any\" matched"), HasSubstr("failed: cannot convert")));
+  EXPECT_THAT(
+      bolt.feedJsonLine(R"({"properties":{"region":"us"},"body":"{\"a\":[]}"})").explanation,
+      ElementsAre(HasSubstr("region \"us\" does not match /^eu$/"), HasSubstr("\"any\" matched"),
+                  HasSubstr("failed: cannot convert")));
   EXPECT_THAT(bolt.feedText("").explanation,
               ElementsAre(HasSubstr("region is not set"), HasSubstr("region is not set"),
                           HasSubstr("goes to nohit")));
@@ -107,6 +108,7 @@ TEST(Rulesets, CapacityAndPartitionBoundEachQueue) {
     bolt->prepare(Given(config, declared, problems), declaration);
     EXPECT_EQ(problems.describe(), "");
     std::vector<uint32_t> all;
+    all.reserve(declaration.streams.size());
     for (const StreamDeclaration& stream : declaration.streams) all.push_back(stream.capacity);
     return all;
   };
@@ -154,7 +156,8 @@ TEST(Rulesets, DisplayMasksChooseWhatIsLogged) {
     const ScratchFolder folder;
     const std::string file = folder.write(
         "node.yaml",
-        node(fmt::format("{{Name: r, FormatterArgument: [{{FieldName: a, Template: new}}], {}}}", rule),
+        node(fmt::format("{{Name: r, FormatterArgument: [{{FieldName: a, Template: new}}], {}}}",
+                         rule),
              rest));
     return runMillrace({"try", file}, {.input = R"({"headers":{"JMSType":"t"},"properties":)"
                                                 R"({"a":"old","b":"2"},"body":"x\u001b\ny"})"})
@@ -181,7 +184,8 @@ class RandomRules {
     if (random_() % 4 == 0) text += "\nXJMSPropertyGroup: [" + propertyMap() + "]";
     for (const std::string_view key : {"PatternGroup", "XPatternGroup"}) {
       if (random_() % 4 != 0) continue;
-      text += fmt::format("\n{}: {}", key, several(2, [&] { return "{Pattern: " + regex() + "}"; }));
+      text +=
+          fmt::format("\n{}: {}", key, several(2, [&] { return "{Pattern: " + regex() + "}"; }));
     }
     return text;
   }

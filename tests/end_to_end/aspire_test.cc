@@ -85,12 +85,14 @@ std::string branchWith(std::string_view content) {
 TEST(Aspire, AComponentIsReadAsPeopleSaveIt) {
   const auto testing = [](std::string_view value) {
     return fmt::format(
-        "<targetElement>\r\n /doc/a </targetElement><condition type='equals' value='{}' event='hit'/>",
+        "<targetElement>\r\n /doc/a </targetElement><condition type='equals' value='{}' "
+        "event='hit'/>",
         value);
   };
   for (const std::string& text : {
            "\xEF\xBB\xBF\r\n<?xml version='1.0'?>\r\n<!-- c -->" + branchWith(testing("é")),
-           "<components>" + branchWith("<config>" + testing("&#233;") + "</config>") + "</components>",
+           "<components>" + branchWith("<config>" + testing("&#233;") + "</config>") +
+               "</components>",
            "<?xml version='1.0' encoding='ISO-8859-1'?>" + branchWith(testing("\xE9")),
            branchWith("<debug>false</debug><owner>ops</owner>" + testing("é")),
        }) {

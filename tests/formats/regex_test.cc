@@ -126,7 +126,7 @@ std::string randomText(std::mt19937& random, const Texts& pieces, unsigned most)
 
 // A group around a pattern turns off the shortcuts for literals and prefixes.
 TEST(Regex, ShortcutsAndSetsAgreeWithTheEngine) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   for (int round = 0; round < 300; ++round) {
     std::vector<Regex> regexes;
     while (regexes.size() < 5) {

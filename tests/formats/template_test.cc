@@ -46,16 +46,11 @@ TEST(Interval, HoldsNumbersOfItsOwnKind) {
     std::string_view number;
     std::optional<bool> inside;
   } cases[] = {
-      {"[10,20)", "10", true},
-      {"[10,20)", "20", false},
-      {"(10,20]", "10", false},
-      {"(100,)", "101", true},
-      {"(,5]", "-9", true},
-      {"[10,20)", "15.0", std::nullopt},
-      {"[10.0,20)", "15.5", true},
-      {"[10.0,20)", "15", true},
-      {"(,)", "many", std::nullopt},
-      {"(9007199254740992,)", "9007199254740993", true},
+      {"[10,20)", "10", true},       {"[10,20)", "20", false},
+      {"(10,20]", "10", false},      {"(100,)", "101", true},
+      {"(,5]", "-9", true},          {"[10,20)", "15.0", std::nullopt},
+      {"[10.0,20)", "15.5", true},   {"[10.0,20)", "15", true},
+      {"(,)", "many", std::nullopt}, {"(9007199254740992,)", "9007199254740993", true},
   };
   for (const auto& [interval, number, inside] : cases) {
     EXPECT_EQ(Interval::parse(interval)->contains(number), inside) << number << " in " << interval;
@@ -87,10 +82,10 @@ TEST_F(FileRoots, AllowsOnlyWhatReallyLiesBeneath) {
     EXPECT_EQ(*real, root + "/a.txt");
   }
   const std::pair<std::string, std::string_view> refused[] = {
-      {"../inner/b.txt", "outside"},    {top + "/inner/b.txt", "outside"},
-      {"out/b.txt", "outside"},         {"new/../out/b.txt", "outside"},
-      {"broken", "symbolic link"},      {"", "empty"},
-      {std::string("a\0b", 3), "NUL"},  {std::string(5000, 'a'), "too long"},
+      {"../inner/b.txt", "outside"},   {top + "/inner/b.txt", "outside"},
+      {"out/b.txt", "outside"},        {"new/../out/b.txt", "outside"},
+      {"broken", "symbolic link"},     {"", "empty"},
+      {std::string("a\0b", 3), "NUL"}, {std::string(5000, 'a'), "too long"},
   };
   for (const auto& [path, why] : refused) {
     const Result<std::string> real = resolveBeneath(path, roots);

@@ -14,7 +14,7 @@ namespace {
 using Step = LineReader::Step;
 
 TEST(LineReader, KeepsEveryLineIntactAcrossItsBuffers) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   std::vector<std::string> lines;
   std::string content;
   for (int i = 0; i < 400; ++i) {

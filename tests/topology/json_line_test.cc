@@ -19,11 +19,13 @@ std::string lineWith(std::string_view type, std::string_view rest) {
 }
 
 TEST(JsonLine, WritesBackWhatItRead) {
-  const std::string lines[] = {
+  const std::string full =
       R"({"type":"text","headers":{"JMSType":"t","JMSMessageID":"ID:1","JMSPriority":9,)"
       R"("JMSDeliveryMode":1,"JMSTimestamp":1700000000000},"properties":{"s":"7","i":7,)"
       R"("l":9007199254740993,"d":2.5,"b":true,"n":null},"body":"é\n\"\\\u0000"})"
-      "\n",
+      "\n";
+  const std::string lines[] = {
+      full,
       lineWith("bytes", R"(,"body_base64":"AP+A")"),
       lineWith("bytes", R"(,"body_base64":"/w==")"),
       lineWith("bytes", R"(,"body":"plain")"),
