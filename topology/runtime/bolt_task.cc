@@ -152,7 +152,8 @@ void BoltTask::emitJoined(StreamId stream, const Message& message,
                           std::span<const HeldTuple> anchors) {
   for (const HeldTuple& anchor : anchors) treeOf(*anchor);
   Passing tuple{message, {}, nullptr};
-  tuple.tree = state_.joins.begin(anchors, tuple.lineage);
+  tuple.tree = anchors.empty() ? state_.joins.beginUntracked(state_.spoutEpoch, tuple.lineage)
+                               : state_.joins.begin(anchors, tuple.lineage);
   if (tuple.tree == nullptr) return;
   send(stream, tuple, tuple.lineage.id, 0);
   state_.trees.release(*tuple.tree);

@@ -6,12 +6,13 @@
 
 namespace millrace {
 
+Tree* Joins::beginUntracked(uint32_t epoch, Lineage& lineage) {
+  lineage = {.id = {untracked_.high, ++untracked_.low}, .derived = true};
+  lineage.attempt = scramble(lineage.id.high + lineage.id.low);
+  return &trees_.begin(*this, joins_.add({}), epoch);
+}
+
 Tree* Joins::begin(std::span<const HeldTuple> anchors, Lineage& joined) {
-  if (anchors.empty()) {
-    joined = {.id = {untracked_.high, ++untracked_.low}, .derived = true};
-    joined.attempt = scramble(joined.id.high + joined.id.low);
-    return &trees_.begin(*this, joins_.add({}));
-  }
   Join join;
   joined = {.derived = true, .stable = true};
   for (const HeldTuple& anchor : anchors) {

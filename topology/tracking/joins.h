@@ -17,6 +17,8 @@ class Joins final : public TreeOwner {
   // The new tree, which the caller releases, and the lineage that its tuple starts from. Null if
   // every anchor has timed out.
   Tree* begin(std::span<const HeldTuple> anchors, Lineage& joined);
+  // The same for a tuple with no parents.
+  Tree* beginUntracked(uint32_t epoch, Lineage& lineage);
   void treeEnded(Tree& tree) override;
 
  private:
