@@ -31,7 +31,8 @@ class SimulatedBolt final : public Bolt {
   }
 
   void execute(const Tuple& input, Collector& collector) override {
-    world_.require(!collector.isBlocked() && !splitting_ && !heldBack_, "a task that is not ready gets no input");
+    world_.require(!collector.isBlocked() && !splitting_ && !heldBack_,
+                   "a task that is not ready gets no input");
     if (meetsTrouble(input)) return;
     if (step_.kind == Kind::kPass) {
       collector.emit(kFirstStream, stepped(input.message(), 0), input);
@@ -61,12 +62,14 @@ class SimulatedBolt final : public Bolt {
  private:
   Message stepped(const Message& message, uint32_t ordinal) const {
     std::string body;
-    for (const std::string& line : linesOf(message)) body += fmt::format("{}/{}.{}\n", line, step_.number, ordinal);
+    for (const std::string& line : linesOf(message))
+      body += fmt::format("{}/{}.{}\n", line, step_.number, ordinal);
     return Message(Bytes::adopt(std::move(body)));
   }
 
   void emitItem(const Tuple& anchor, uint32_t ordinal) {
-    collector_->emitItem(kFirstStream, stepped(anchor.message(), ordinal), anchor, ordinal, ordinal + 1 == step_.items);
+    collector_->emitItem(kFirstStream, stepped(anchor.message(), ordinal), anchor, ordinal,
+                         ordinal + 1 == step_.items);
   }
 
   bool meetsTrouble(const Tuple& input) {
@@ -79,7 +82,8 @@ class SimulatedBolt final : public Bolt {
         lastStall_ = collector_->loop().now();
       } else if (source.trouble == Trouble::kIsRejected) {
         collector_->settle(input, Status::reject("malformed"));
-      } else if (source.trouble == Trouble::kAlwaysFails || (source.trouble == Trouble::kFailsTwice && times <= 2)) {
+      } else if (source.trouble == Trouble::kAlwaysFails ||
+                 (source.trouble == Trouble::kFailsTwice && times <= 2)) {
         if (times % 2 == 0) throw std::runtime_error("thrown");
         collector_->settle(input, Status::fail("failed"));
       } else {
@@ -102,13 +106,15 @@ class SimulatedBolt final : public Bolt {
   }
 
   void keep(const Tuple& input) {
-    const bool apart = step_.kind == Kind::kJoin && input.lineage().alone && world_.planted != Planted::kJoinIgnoresAlone;
+    const bool apart = step_.kind == Kind::kJoin && input.lineage().alone &&
+                       world_.planted != Planted::kJoinIgnoresAlone;
     if (apart) {
       const std::array lone{collector_->hold(input)};
       collector_->emitJoined(kFirstStream, joined(lone), lone);
       return collector_->ack(*lone[0]);
     }
-    if (kept_.empty()) timer_->start(microseconds(1 + world_.below(world_.chance(5) ? 200'000 : 3000)));
+    if (kept_.empty())
+      timer_->start(microseconds(1 + world_.below(world_.chance(5) ? 200'000 : 3000)));
     kept_.push_back(collector_->hold(input));
     if (step_.kind != Kind::kSink) return;
     if (world_.planted == Planted::kSinkAcksBeforeConfirm) kept_.back().ack();
@@ -131,10 +137,12 @@ class SimulatedBolt final : public Bolt {
     std::erase_if(tuples, [](const HeldTuple& tuple) { return !tuple; });
     if (step_.kind == Kind::kJoin) {
       const bool firstOnly = world_.planted == Planted::kJoinAnchorsToFirstOnly;
-      collector_->emitJoined(kFirstStream, joined(tuples), std::span(tuples).first(firstOnly ? 1 : tuples.size()));
+      collector_->emitJoined(kFirstStream, joined(tuples),
+                             std::span(tuples).first(firstOnly ? 1 : tuples.size()));
     }
     for (HeldTuple& tuple : tuples) {
-      if (step_.kind == Kind::kDelay) collector_->emit(kFirstStream, stepped(tuple->message(), 0), *tuple);
+      if (step_.kind == Kind::kDelay)
+        collector_->emit(kFirstStream, stepped(tuple->message(), 0), *tuple);
       if (step_.kind == Kind::kSink && world_.chance(1)) tuple.settle(Status::replay("released"));
       if (step_.kind == Kind::kSink && tuple) confirm(*tuple);
       tuple.ack();
@@ -147,8 +155,10 @@ class SimulatedBolt final : public Bolt {
 
   void confirm(const Tuple& tuple) {
     for (const std::string& line : linesOf(stepped(tuple.message(), 0))) {
-      const auto [entry, isNew] = world_.sources[std::stoul(line)].confirmed.emplace(line, tuple.lineage().id.hex());
-      world_.require(!world_.idsAreStable || entry->second == tuple.lineage().id.hex(), "a duplicate has the same id");
+      const auto [entry, isNew] =
+          world_.sources[std::stoul(line)].confirmed.emplace(line, tuple.lineage().id.hex());
+      world_.require(!world_.idsAreStable || entry->second == tuple.lineage().id.hex(),
+                     "a duplicate has the same id");
       if (isNew && world_.idsAreStable) {
         world_.require(world_.ids.insert(entry->second).second, "no two outputs share an id");
       }

@@ -17,7 +17,9 @@ struct Step {
   uint32_t items = 1;
   uint32_t capacity = 0;
 
-  size_t outputsEach() const { return kind == Kind::kSubTree ? items + 1 : kind == Kind::kSplit ? items : 1; }
+  size_t outputsEach() const {
+    return kind == Kind::kSubTree ? items + 1 : kind == Kind::kSplit ? items : 1;
+  }
 };
 
 std::unique_ptr<Bolt> makeBolt(World& world, const Step& step);

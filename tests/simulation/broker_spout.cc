@@ -14,14 +14,18 @@ class BrokerSpout final : public Spout, Ledger::Broker {
   explicit BrokerSpout(World& world) : world_(world), restartsSeen_(world.brokerRestarts) {}
   ~BrokerSpout() override { disconnect(); }
 
-  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override {
+    declaration.stream({});
+  }
 
   void open(SpoutCollector& collector) override {
     collector_ = &collector;
     // More attempts than a run has deaths, each of which may cost one to a message that runs alone.
-    const RetryPolicy retry{.attempts = 12, .backoff = milliseconds(10), .maxBackoff = milliseconds(200)};
+    const RetryPolicy retry{
+        .attempts = 12, .backoff = milliseconds(10), .maxBackoff = milliseconds(200)};
     const auto batch = static_cast<uint32_t>((collector.maxPending() + 1) / 2);
-    ledger_.emplace(Ledger::Settings{world_.mode, retry, batch}, static_cast<Broker&>(*this), collector.counts());
+    ledger_.emplace(Ledger::Settings{world_.mode, retry, batch}, static_cast<Broker&>(*this),
+                    collector.counts());
     heartbeat_ = collector.loop().timer([this] { answer(); });
     heartbeat_->start(milliseconds(1));
   }
@@ -91,14 +95,16 @@ class BrokerSpout final : public Spout, Ledger::Broker {
       ledger_->committed();
     });
   }
-  void bury(MessageId id, const Message& message, const Verdict& /*verdict*/, uint32_t /*attempts*/) override {
+  void bury(MessageId id, const Message& message, const Verdict& /*verdict*/,
+            uint32_t /*attempts*/) override {
     burials_.emplace_back(id, std::stoul(message.body().str()));
   }
 
   // The broker's answers come a little later. This is also the event that brings retries.
   void answer() {
     heartbeat_->start(milliseconds(ledger_->held() > 0 ? 5 : 100));
-    if (std::exchange(restartsSeen_, world_.brokerRestarts) != world_.brokerRestarts) loseConnection();
+    if (std::exchange(restartsSeen_, world_.brokerRestarts) != world_.brokerRestarts)
+      loseConnection();
     for (const auto& [id, number] : std::exchange(burials_, {})) {
       for (auto& [delivery, unsettled] : unsettled_) unsettled.buried |= unsettled.number == number;
       ledger_->buried(id);
@@ -113,7 +119,8 @@ class BrokerSpout final : public Spout, Ledger::Broker {
 
   void disconnect() {
     std::set<uint32_t> inOrder;
-    for (const auto& [delivery, unsettled] : std::exchange(unsettled_, {})) inOrder.insert(unsettled.number);
+    for (const auto& [delivery, unsettled] : std::exchange(unsettled_, {}))
+      inOrder.insert(unsettled.number);
     world_.ready.insert(world_.ready.begin(), inOrder.begin(), inOrder.end());
     replies_.clear();
   }

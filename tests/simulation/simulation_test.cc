@@ -6,8 +6,8 @@
 #include "tests/support/simulated_cluster.h"
 #include "topology/definition/draft.h"
 
-// The real runtime and acknowledge modes, over random topologies and faults. MILLRACE_SEEDS sets how
-// many seeds run, and MILLRACE_FIRST_SEED where they start.
+// The real runtime and acknowledge modes, over random topologies and faults. MILLRACE_SEEDS sets
+// how many seeds run, and MILLRACE_FIRST_SEED where they start.
 namespace millrace::test {
 namespace {
 
@@ -19,8 +19,9 @@ constexpr uint32_t kMostWorkers = 4;
 class Story {
  public:
   Story(uint64_t seed, Planted planted) : world_{std::mt19937_64(seed), planted} {
-    const std::array modes{AcknowledgeMode::kIndividual, AcknowledgeMode::kIndividual, AcknowledgeMode::kClient,
-                           AcknowledgeMode::kDupsOk, AcknowledgeMode::kTransacted};
+    const std::array modes{AcknowledgeMode::kIndividual, AcknowledgeMode::kIndividual,
+                           AcknowledgeMode::kClient, AcknowledgeMode::kDupsOk,
+                           AcknowledgeMode::kSessionTransacted};
     world_.mode = modes.at(world_.below(modes.size()));
     Topology topology = randomTopology();
     makeSources();
@@ -29,25 +30,32 @@ class Story {
 
   std::set<std::string> violations() {
     for (uint64_t faults = world_.below(7); faults > 0; --faults) {
-      cluster_->runUntil([&] { return world_.settledCount == world_.sources.size(); }, milliseconds(world_.below(60)));
+      cluster_->runUntil([&] { return world_.settledCount == world_.sources.size(); },
+                         milliseconds(world_.below(60)));
       causeFault();
     }
-    const bool finished = cluster_->runUntil([&] { return world_.settledCount >= world_.sources.size(); });
+    const bool finished =
+        cluster_->runUntil([&] { return world_.settledCount >= world_.sources.size(); });
     world_.require(finished, "it always finishes");
-    world_.require(cluster_->runUntil([&] { return cluster_->isSettled(); }), "a rescale always settles");
+    world_.require(cluster_->runUntil([&] { return cluster_->isSettled(); }),
+                   "a rescale always settles");
     return world_.violations;
   }
 
  private:
   uint32_t between(uint32_t least, uint32_t most) { return least + world_.below(most - least + 1); }
-  static std::string idOf(uint32_t number) { return number == 0 ? "source" : fmt::format("bolt{}", number); }
+  static std::string idOf(uint32_t number) {
+    return number == 0 ? "source" : fmt::format("bolt{}", number);
+  }
 
   Grouping randomGrouping() {
     using enum GroupingType;
-    const std::array types{kShuffle, kShuffle, kFields, kFields, kAll, kGlobal, kLocalOrShuffle, kNone, kPartialKey};
+    const std::array types{kShuffle, kShuffle,        kFields, kFields,    kAll,
+                           kGlobal,  kLocalOrShuffle, kNone,   kPartialKey};
     const GroupingType type = types.at(world_.below(types.size()));
     world_.idsAreStable &= type != kAll;
-    return {type, type == kFields || type == kPartialKey ? std::vector<std::string>{"body"} : std::vector<std::string>{}};
+    return {type, type == kFields || type == kPartialKey ? std::vector<std::string>{"body"}
+                                                         : std::vector<std::string>{}};
   }
 
   // Each bolt is fed by the one before, and perhaps by an earlier one too. The last is the sink.
@@ -58,18 +66,25 @@ class Story {
     draft.config.peerTimeout = seconds(1);
     draft.config.maxPending = between(1, 20);
     draft.config.evenShuffle = world_.chance(30);
-    draft.add({.id = idOf(0), .kind = ComponentKind::kSpout, .factory = [this] { return makeBrokerSpout(world_); },
-               .parallelism = between(1, 3)}, problems);
+    draft.add({.id = idOf(0),
+               .kind = ComponentKind::kSpout,
+               .factory = [this] { return makeBrokerSpout(world_); },
+               .parallelism = between(1, 3)},
+              problems);
     bolts_ = between(1, 4);
     std::vector<size_t> outputs{1};
     for (uint32_t number = 1; number <= bolts_; ++number) {
-      const Step step{number, number == bolts_ ? Kind::kSink : static_cast<Kind>(world_.below(5)), between(1, 3),
-                      world_.chance(50) ? between(1, 3) : 0};
+      const Step step{number, number == bolts_ ? Kind::kSink : static_cast<Kind>(world_.below(5)),
+                      between(1, 3), world_.chance(50) ? between(1, 3) : 0};
       world_.idsAreStable &= step.kind != Kind::kJoin;
-      draft.add({.id = idOf(number), .factory = [this, step] { return makeBolt(world_, step); },
-                 .parallelism = between(1, 4), .leastTasks = world_.chance(20) ? 1U : 0U}, problems);
+      draft.add({.id = idOf(number),
+                 .factory = [this, step] { return makeBolt(world_, step); },
+                 .parallelism = between(1, 4),
+                 .leastTasks = world_.chance(20) ? 1U : 0U},
+                problems);
       size_t inputs = 0;
-      for (const uint32_t feeder : std::set{number - 1, world_.chance(30) ? between(0, number - 1) : number - 1}) {
+      for (const uint32_t feeder :
+           std::set{number - 1, world_.chance(30) ? between(0, number - 1) : number - 1}) {
         draft.wires.push_back({idOf(feeder), {}, idOf(number), randomGrouping()});
         inputs += outputs[feeder];
       }
@@ -108,7 +123,8 @@ class Story {
         cluster_->runFor(milliseconds(world_.below(world_.chance(50) ? 50 : 3000)));
         return cluster_->start(worker);
       default:
-        return cluster_->rescale(between(1, kMostWorkers), {{idOf(between(0, bolts_)), between(1, 5)}},
+        return cluster_->rescale(between(1, kMostWorkers),
+                                 {{idOf(between(0, bolts_)), between(1, 5)}},
                                  milliseconds(world_.below(300)));
     }
   }
@@ -126,7 +142,8 @@ uint64_t setting(const char* name, uint64_t fallback) {
 TEST(Simulation, KeepsEveryInvariantThroughRandomFaults) {
   const uint64_t first = setting("MILLRACE_FIRST_SEED", 1);
   int failures = 0;
-  for (uint64_t seed = first; seed < first + setting("MILLRACE_SEEDS", 500) && failures < 10; ++seed) {
+  for (uint64_t seed = first; seed < first + setting("MILLRACE_SEEDS", 500) && failures < 10;
+       ++seed) {
     const std::set<std::string> broken = Story(seed, Planted::kNothing).violations();
     EXPECT_THAT(broken, testing::IsEmpty()) << "seed " << seed;
     failures += broken.empty() ? 0 : 1;

@@ -57,10 +57,12 @@ void SimulatedCluster::kill(uint32_t worker) {
   clock_ += std::chrono::milliseconds(1);
 }
 
-void SimulatedCluster::rescale(uint32_t workers, std::map<std::string, uint32_t> parallelism, Duration spread) {
+void SimulatedCluster::rescale(uint32_t workers, std::map<std::string, uint32_t> parallelism,
+                               Duration spread) {
   const uint32_t before = size_.workers;
   size_ = {size_.epoch + 1, workers, size_.threads, std::move(parallelism)};
-  for (auto& [id, node] : nodes_) node.hearsAt = clock_ + Duration(random_() % (spread.count() + 1));
+  for (auto& [id, node] : nodes_)
+    node.hearsAt = clock_ + Duration(random_() % (spread.count() + 1));
   for (uint32_t worker = before; worker < workers; ++worker) start(worker);
 }
 
@@ -73,7 +75,8 @@ bool SimulatedCluster::isSettled() const {
 void SimulatedCluster::dismissSurplus() {
   const auto surplus = nodes_.lower_bound(size_.workers * size_.threads);
   const auto isDrained = [](const auto& entry) { return entry.second.executor->isDrained(); };
-  if (surplus == nodes_.end() || !isSettled() || !std::all_of(surplus, nodes_.end(), isDrained)) return;
+  if (surplus == nodes_.end() || !isSettled() || !std::all_of(surplus, nodes_.end(), isDrained))
+    return;
   std::for_each(surplus, nodes_.end(), [](auto& entry) { entry.second.executor->close(); });
   nodes_.erase(surplus, nodes_.end());
 }

@@ -4,7 +4,8 @@ namespace millrace::test {
 
 class SimulatedNetwork::Socket final : public Network {
  public:
-  Socket(SimulatedNetwork& network, LoopId self) : network_(network), self_(self), inbox_(network.inboxes_[self]) {}
+  Socket(SimulatedNetwork& network, LoopId self)
+      : network_(network), self_(self), inbox_(network.inboxes_[self]) {}
   ~Socket() override { network_.inboxes_.erase(self_); }
 
   bool send(LoopId to, const std::string& frame, std::string blob) override {

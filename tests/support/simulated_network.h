@@ -12,7 +12,8 @@ namespace millrace::test {
 // Carries packets between loops in order, after a random delay, and loses them when told to.
 class SimulatedNetwork {
  public:
-  SimulatedNetwork(const TimePoint& clock, std::mt19937_64& random) : clock_(clock), random_(random) {}
+  SimulatedNetwork(const TimePoint& clock, std::mt19937_64& random)
+      : clock_(clock), random_(random) {}
 
   // The loop is on the network for as long as the result lives.
   std::unique_ptr<Network> attach(LoopId self);

@@ -27,7 +27,9 @@ class ScriptSpout final : public Spout {
  public:
   explicit ScriptSpout(Script* script) : script_(*script) {}
 
-  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override {
+    declaration.stream({});
+  }
   void open(SpoutCollector& collector) override {
     collector_ = &collector;
     alarm_ = collector.loop().timer([] {});
@@ -40,12 +42,15 @@ class ScriptSpout final : public Spout {
     Message message(Bytes::copy(emitted_.emplace_back(script_.waiting.front())));
     script_.waiting.pop_front();
     message.editHeaders().messageId = message.body();
-    message.setProperty(Bytes::literal("key"), Value::string(message.body().view().substr(message.body().size() - 1)));
+    message.setProperty(Bytes::literal("key"),
+                        Value::string(message.body().view().substr(message.body().size() - 1)));
     collector_->emit(kFirstStream, message, emitted_.size() - 1);
     return true;
   }
   void ack(MessageId id) override { script_.acked.push_back(emitted_[id]); }
-  void fail(MessageId id, const Verdict& verdict) override { script_.failed[emitted_[id]] = verdict; }
+  void fail(MessageId id, const Verdict& verdict) override {
+    script_.failed[emitted_[id]] = verdict;
+  }
 
  private:
   Script& script_;

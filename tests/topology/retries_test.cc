@@ -10,12 +10,15 @@ using enum Outcome;
 
 constexpr TimePoint kStart{std::chrono::hours(1)};
 
-// How many failures of these kinds, in turn, it takes until the message is dead-lettered; 0 if never.
+// How many failures of these kinds, in turn, it takes until the message is dead-lettered; 0 if
+// never.
 int failuresUntilDead(const std::vector<Outcome>& outcomes) {
   Retries retries({.attempts = 3});
   TimePoint now = kStart;
   for (int count = 1; count < 50; ++count) {
-    if (retries.onFail(7, outcomes[(count - 1) % outcomes.size()], now) == Retries::Step::kDeadLetter) return count;
+    if (retries.onFail(7, outcomes[(count - 1) % outcomes.size()], now) ==
+        Retries::Step::kDeadLetter)
+      return count;
     now += std::chrono::minutes(1);
     EXPECT_EQ(retries.nextReplay(now, 0), 7);
   }

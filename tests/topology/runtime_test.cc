@@ -39,7 +39,8 @@ class Runtime : public testing::Test {
     });
   }
   TopologyBuilder::Declarer& holder(const std::string& id) {
-    return bolt(id, [this](const Tuple& input, Collector& out) { held.push_back(out.hold(input)); });
+    return bolt(id,
+                [this](const Tuple& input, Collector& out) { held.push_back(out.hold(input)); });
   }
 
   SimulatedCluster& start(uint32_t workers = 1, const std::function<void(Topology&)>& amend = {}) {
@@ -90,14 +91,17 @@ TEST_P(OnWorkers, AcksASourceOnlyWhenItsWholeTreeIsDone) {
 
 TEST_P(OnWorkers, AFailureCarriesItsBoltRuleItemAndReason) {
   bolt("split", [](const Tuple& input, Collector& out) {
-    for (uint32_t item = 0; item < 3; ++item) out.emitItem(kFirstStream, input.message(), input, item, item == 2);
+    for (uint32_t item = 0; item < 3; ++item)
+      out.emitItem(kFirstStream, input.message(), input, item, item == 2);
     out.ack(input);
   }).shuffleGrouping("in");
   bolt("picky", [](const Tuple& input, Collector& out) {
-    out.settle(input, input.lineage().ordinal == 1 ? Status::reject("too late", "dates") : Status::ok());
+    out.settle(input,
+               input.lineage().ordinal == 1 ? Status::reject("too late", "dates") : Status::ok());
   }).shuffleGrouping("split");
   runAll(1, GetParam());
-  EXPECT_THAT(causeFor("0"), testing::FieldsAre(Outcome::kRejected, "too late", "dates", "picky", HasSubstr("worker"), 1, false));
+  EXPECT_THAT(causeFor("0"), testing::FieldsAre(Outcome::kRejected, "too late", "dates", "picky",
+                                                HasSubstr("worker"), 1, false));
 }
 
 TEST_F(Runtime, ABoltsMistakeFailsTheTupleAndNotTheWorker) {
@@ -243,7 +247,8 @@ TEST_F(Runtime, EachGroupingSharesTuplesAsStormsDoes) {
     builder.setSpout<ScriptSpout>("in", &script);
     witness("out").parallelism(4).grouping("in", {}, grouping);
     runAll(120, 2);
-    EXPECT_EQ((std::vector{seenBy[0].size(), seenBy[1].size(), seenBy[2].size(), seenBy[3].size()}), expected)
+    EXPECT_EQ((std::vector{seenBy[0].size(), seenBy[1].size(), seenBy[2].size(), seenBy[3].size()}),
+              expected)
         << ValueType<GroupingType>::show(grouping.type);
   }
 }
@@ -251,7 +256,8 @@ TEST_F(Runtime, EachGroupingSharesTuplesAsStormsDoes) {
 TEST_F(Runtime, PartialKeySplitsAHotKeyOverTwoTasks) {
   witness("out").parallelism(5).grouping("in", {}, {GroupingType::kPartialKey, {"absent"}});
   runAll(100);
-  EXPECT_THAT(seenBy, ElementsAre(testing::Pair(testing::_, SizeIs(50)), testing::Pair(testing::_, SizeIs(50))));
+  EXPECT_THAT(seenBy, ElementsAre(testing::Pair(testing::_, SizeIs(50)),
+                                  testing::Pair(testing::_, SizeIs(50))));
 }
 
 TEST_P(OnWorkers, DirectGoesToTheTaskThatIsNamed) {
@@ -278,10 +284,13 @@ TEST_F(Runtime, AShuffleSpillsToOtherWorkersUnderLoad) {
 }
 
 TEST_F(Runtime, AnElasticBoltGrowsUnderLoadAndShrinksAfterIt) {
-  bolt("slow", [this](const Tuple& input, Collector& out) {
-    out.limitHeld(1);
-    held.push_back(out.hold(input));
-  }).parallelism(4).shuffleGrouping("in");
+  bolt("slow",
+       [this](const Tuple& input, Collector& out) {
+         out.limitHeld(1);
+         held.push_back(out.hold(input));
+       })
+      .parallelism(4)
+      .shuffleGrouping("in");
   script.gap = milliseconds(100);
   script.add(20);
   start(1, [](Topology& topology) { topology.components[1].leastTasks = 1; });
@@ -332,16 +341,21 @@ TEST(Rescale, KeepsEachKeysOrderAndReplaysNothing) {
     TopologyBuilder builder("test");
     builder.setSpout<ScriptSpout>("in", &script);
     builder.setBolt<ClosureBolt>("first", passOn).fieldsGrouping("in", {"key"});
-    builder.setBolt<ClosureBolt>("second", [&](const Tuple& input, Collector& out) {
-      arrivals[bodyOf(input).back()].push_back(std::stoi(bodyOf(input)));
-      out.ack(input);
-    }).fieldsGrouping("first", {"key"});
-    SimulatedCluster cluster(*builder.build(), {.threads = 1 + static_cast<uint32_t>(seed % 2)}, seed);
+    builder
+        .setBolt<ClosureBolt>("second",
+                              [&](const Tuple& input, Collector& out) {
+                                arrivals[bodyOf(input).back()].push_back(std::stoi(bodyOf(input)));
+                                out.ack(input);
+                              })
+        .fieldsGrouping("first", {"key"});
+    SimulatedCluster cluster(*builder.build(), {.threads = 1 + static_cast<uint32_t>(seed % 2)},
+                             seed);
     cluster.network().longestDelay = milliseconds(20);
     for (const auto& [workers, tasks] : {std::pair(3U, 8U), {2U, 2U}, {4U, 5U}, {1U, 3U}}) {
       cluster.runFor(milliseconds(100));
       cluster.rescale(workers, {{"first", tasks}, {"second", 9 - tasks}}, milliseconds(50));
-      ASSERT_TRUE(cluster.runUntil([&] { return cluster.isSettled(); }, seconds(1))) << "seed " << seed;
+      ASSERT_TRUE(cluster.runUntil([&] { return cluster.isSettled(); }, seconds(1)))
+          << "seed " << seed;
     }
     ASSERT_TRUE(cluster.runUntil([&] { return script.answered() == 1500; }));
     EXPECT_THAT(script.failed, IsEmpty()) << "seed " << seed;
