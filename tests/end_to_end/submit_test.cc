@@ -15,14 +15,17 @@ class Submitted : public TrialFlow {
  protected:
   void TearDown() override { call({"kill", "copy", "--wait", "0"}); }
 
-  Finished call(std::vector<std::string> arguments) const { return runMillrace(std::move(arguments), options); }
+  Finished call(std::vector<std::string> arguments) const {
+    return runMillrace(std::move(arguments), options);
+  }
   std::string succeed(std::vector<std::string> arguments) const {
     const Finished finished = call(std::move(arguments));
     EXPECT_EQ(finished.status, 0) << finished.err;
     return finished.out;
   }
   bool statusShows(const std::string& text) const {
-    return eventually([&] { return call({"status", "copy", "--json"}).out.find(text) != std::string::npos; });
+    return eventually(
+        [&] { return call({"status", "copy", "--json"}).out.find(text) != std::string::npos; });
   }
 };
 
@@ -37,7 +40,8 @@ TEST_F(Submitted, RunsInTheBackgroundUntilItIsKilled) {
   EXPECT_THAT(succeed({"list"}), testing::ContainsRegex("copy +running +1 +100 +100"));
   succeed({"scale", "copy", "--workers", "2"});
   const pid_t worker = pidOf(1, succeed({"logs", "copy"}));
-  EXPECT_EQ(std::filesystem::status(folder.path("home/copy")).permissions(), std::filesystem::perms::owner_all);
+  EXPECT_EQ(std::filesystem::status(folder.path("home/copy")).permissions(),
+            std::filesystem::perms::owner_all);
   succeed({"kill", "copy"});
   EXPECT_EQ(succeed({"list", "--json"}), "[]\n");
   EXPECT_NE(::kill(worker, 0), 0);
@@ -47,8 +51,10 @@ TEST_F(Submitted, RunsInTheBackgroundUntilItIsKilled) {
 TEST_F(Submitted, ScalesUnderLoadWithNoLossAndNoDuplicate) {
   succeed({"submit", definition("", 1)});
   int sent = 0;
-  for (const auto& [tasks, workers] : {std::pair("mark=8", "3"), {"in=3", "3"}, {"mark=2", "2"}, {"in=1", "1"}}) {
-    Process sender(millraceCommand({"send", url, "--queue", "in"}), {numbered(sent, sent + 30'000)});
+  for (const auto& [tasks, workers] :
+       {std::pair("mark=8", "3"), {"in=3", "3"}, {"mark=2", "2"}, {"in=1", "1"}}) {
+    Process sender(millraceCommand({"send", url, "--queue", "in"}),
+                   {numbered(sent, sent + 30'000)});
     ASSERT_TRUE(arrive(sent + 1));
     succeed({"scale", "copy", tasks, "--workers", workers});
     ASSERT_TRUE(arrive(sent += 30'000));
@@ -72,7 +78,8 @@ TEST_F(Submitted, AChangedFileUpdatesIt) {
   succeed({"submit", definition()});
   succeed({"scale", "copy", "--workers", "2"});
   EXPECT_THAT(succeed({"submit", definition()}), HasSubstr("unchanged"));
-  EXPECT_THAT(succeed({"submit", definition("", 5)}), AllOf(HasSubstr("tasks of mark: 2 -> 5"), Not(HasSubstr("draining"))));
+  EXPECT_THAT(succeed({"submit", definition("", 5)}),
+              AllOf(HasSubstr("tasks of mark: 2 -> 5"), Not(HasSubstr("draining"))));
   EXPECT_EQ(succeed({"submit", definition("new ", 5), "--dry-run"}), "change bolt mark: Ruleset\n");
   send(0, 1);
   ASSERT_TRUE(arrive(1));
@@ -86,7 +93,9 @@ TEST_F(Submitted, AChangedFileUpdatesIt) {
 TEST_F(Submitted, ARefusedCallLeavesItAsItWas) {
   succeed({"submit", definition()});
   const std::string record = folder.read("home/copy/record");
-  const std::string other = folder.write("other.yaml", "{name: copy, spouts: [{id: a, type: file, path: x}], streams: [{from: a, to: discard}]}");
+  const std::string other = folder.write(
+      "other.yaml",
+      "{name: copy, spouts: [{id: a, type: file, path: x}], streams: [{from: a, to: discard}]}");
   const std::pair<std::vector<std::string>, std::string> cases[] = {
       {{"scale", "copy", "mrak=2"}, R"(did you mean "mark"?)"},
       {{"scale", "copy", "mark=0"}, "from 1 to"},
@@ -110,12 +119,15 @@ TEST_F(Submitted, SaysWhyAWorkerIsNotReadyAndShowsNoSecret) {
   EXPECT_EQ(submitted.status, 1);
   EXPECT_TRUE(statusShows("Connection refused"));
   EXPECT_THAT(submitted.err, HasSubstr("did not become ready"));
-  EXPECT_THAT(submitted.out + submitted.err + succeed({"logs", "copy"}) + succeed({"status", "copy", "--json"}) + folder.read("home/copy/record"),
+  EXPECT_THAT(submitted.out + submitted.err + succeed({"logs", "copy"}) +
+                  succeed({"status", "copy", "--json"}) + folder.read("home/copy/record"),
               Not(HasSubstr("hunter2")));
 }
 
 TEST_F(Submitted, SaysWhyItFailedAndStartsAgainOnSubmit) {
-  const std::string file = folder.write("copy.yaml", "{spouts: [{id: a, type: file, path: in.txt}], streams: [{from: a, to: discard}]}");
+  const std::string file = folder.write(
+      "copy.yaml",
+      "{spouts: [{id: a, type: file, path: in.txt}], streams: [{from: a, to: discard}]}");
   const Finished failed = call({"submit", file});
   EXPECT_EQ(failed.status, 1);
   EXPECT_THAT(failed.err, HasSubstr("in.txt: No such file"));

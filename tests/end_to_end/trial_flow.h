@@ -36,7 +36,8 @@ streams:
 
   static std::string numbered(int from, int until) {
     std::string lines;
-    for (int number = from; number < until; ++number) lines += fmt::format("{{\"body\": \"{}\"}}\n", number);
+    for (int number = from; number < until; ++number)
+      lines += fmt::format("{{\"body\": \"{}\"}}\n", number);
     return lines;
   }
   void send(int from, int until) const {
@@ -68,7 +69,8 @@ streams:
   int port = freePort();
   std::string url = fmt::format("amqp://127.0.0.1:{}", port);
   Process broker{millraceCommand({"broker", "--listen", fmt::format("127.0.0.1:{}", port)})};
-  Process::Options options{.environment = {"BROKER=" + url, "MILLRACE_HOME=" + folder.path("home")}};
+  Process::Options options{
+      .environment = {"BROKER=" + url, "MILLRACE_HOME=" + folder.path("home")}};
 };
 
 }  // namespace millrace::test

@@ -41,36 +41,43 @@ TEST_F(Verbs, TryNamesAWrongLineAndGoesOn) {
 }
 
 TEST_F(Verbs, TryTakesAPlainFileAndExplainsItself) {
-  const Finished tried = runMillrace({"try", splitter, "--body", folder.write("sample.txt", "x\n"), "--property",
-                                      "JMSType=list", "--property", "note=a=b", "--explain"});
+  const Finished tried =
+      runMillrace({"try", splitter, "--body", folder.write("sample.txt", "x\n"), "--property",
+                   "JMSType=list", "--property", "note=a=b", "--explain"});
   EXPECT_THAT(tried.out, AllOf(HasSubstr(R"("body":"x")"), HasSubstr(R"("note":"a=b")")));
-  EXPECT_THAT(tried.err, AllOf(HasSubstr(R"(ruleset "invoices" did not match)"), HasSubstr(R"(ruleset "lines" matched)")));
+  EXPECT_THAT(tried.err, AllOf(HasSubstr(R"(ruleset "invoices" did not match)"),
+                               HasSubstr(R"(ruleset "lines" matched)")));
 }
 
 TEST_F(Verbs, TryRunsAWholeTopologyWithoutItsBroker) {
   const auto order = [&](const std::string& body) {
-    return runMillrace({"try", orders, "--property", "JMSType=order", "--body", folder.write("order.xml", body)});
+    return runMillrace(
+        {"try", orders, "--property", "JMSType=order", "--body", folder.write("order.xml", body)});
   };
   EXPECT_THAT(order("<order><item><status>backorder</status></item><item/></order>").out,
               AllOf(HasSubstr(R"("stream":"escalation","from":"alert","to":"alerts")"),
                     HasSubstr(R"("stream":"default","from":"route","to":"shipping")")));
   const Finished malformed = order("<order><item></order>");
   EXPECT_EQ(malformed.status, 0);
-  EXPECT_THAT(malformed.out, AllOf(HasSubstr(R"("stream":"dead-letter")"), HasSubstr(R"("error":)"), Not(HasSubstr("shipping"))));
+  EXPECT_THAT(malformed.out, AllOf(HasSubstr(R"("stream":"dead-letter")"), HasSubstr(R"("error":)"),
+                                   Not(HasSubstr("shipping"))));
 }
 
 TEST_F(Verbs, TryComparesItsOutputWithWhatIsExpected) {
   const std::string recorded = runMillrace({"try", splitter}, {list}).out;
   const std::tuple<std::string, int, std::string> cases[] = {
       {recorded, 0, ""},
-      {"\xEF\xBB\xBF{\"Body\": \"a\"}\r\n\r\n{\"headers\": {\"JMSReplyTo\": null}}\r\n{\"stream\": \"bypass\"}", 0, ""},
+      {"\xEF\xBB\xBF{\"Body\": \"a\"}\r\n\r\n{\"headers\": {\"JMSReplyTo\": null}}\r\n{\"stream\": "
+       "\"bypass\"}",
+       0, ""},
       {"{}\n{\"body\": \"c\"}\n{}", 1, R"(expected.jsonl:2: body: expected "c", got "b")"},
       {"{}\n{}\n{\"properties\": {\"k\": 1}}", 1, "properties: expected"},
       {"{}\n{}", 1, "output 3 was not expected"},
       {recorded + "{}", 1, "expected.jsonl:4: expected one more message"},
       {"{\"bdy\": null}", 2, "expected.jsonl:1"}};
   for (const auto& [expected, status, complaint] : cases) {
-    const Finished tried = runMillrace({"try", splitter, "--expect", folder.write("expected.jsonl", expected)}, {list});
+    const Finished tried = runMillrace(
+        {"try", splitter, "--expect", folder.write("expected.jsonl", expected)}, {list});
     EXPECT_EQ(tried.status, status) << expected;
     EXPECT_THAT(tried.err, HasSubstr(complaint));
   }
@@ -79,7 +86,8 @@ TEST_F(Verbs, TryComparesItsOutputWithWhatIsExpected) {
 TEST_F(Verbs, AWrongCallOrDefinitionExitsWithTwo) {
   const std::string wrong = folder.write("wrong.yaml", "spouts: [{id: in, type: jsm}]");
   const std::pair<std::vector<std::string>, std::string> cases[] = {
-      {{"validate", wrong}, R"(wrong.yaml:1: spouts.in: unknown spout type "jsm"; did you mean "jms"?)"},
+      {{"validate", wrong},
+       R"(wrong.yaml:1: spouts.in: unknown spout type "jsm"; did you mean "jms"?)"},
       {{"run", wrong}, "jsm"},
       {{"try", wrong}, "jsm"},
       {{"graph", wrong}, "jsm"},
@@ -103,8 +111,10 @@ TEST_F(Verbs, GraphKeepsNamesAsText) {
 spouts: [{id: 'a"]<b', type: file, path: x}]
 streams: [{from: 'a"]<b', to: discard}])");
   EXPECT_THAT(runMillrace({"graph", orders}).out, HasSubstr("--late, FIELDS by region--> alert"));
-  EXPECT_THAT(runMillrace({"graph", file, "--format", "dot"}).out, HasSubstr("n0 [label=\"a&#34;]&#60;b (file)\"]"));
-  EXPECT_THAT(runMillrace({"graph", file, "--format", "mermaid"}).out, HasSubstr("n0[\"a#34;]#60;b (file)\"]"));
+  EXPECT_THAT(runMillrace({"graph", file, "--format", "dot"}).out,
+              HasSubstr("n0 [label=\"a&#34;]&#60;b (file)\"]"));
+  EXPECT_THAT(runMillrace({"graph", file, "--format", "mermaid"}).out,
+              HasSubstr("n0[\"a#34;]#60;b (file)\"]"));
 }
 
 }  // namespace
