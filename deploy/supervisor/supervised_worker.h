@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "deploy/supervisor/child_process.h"
+#include "deploy/supervisor/forked_process.h"
 #include "proto/deployment.pb.h"
 #include "topology/runtime/channel.h"
 #include "topology/runtime/worker.h"
@@ -55,7 +55,7 @@ class SupervisedWorker {
   bool isChildProcess_;
   proto::Phase phase_ = proto::RUNNING;
   TimePoint phaseDeadline_ = TimePoint::max();
-  std::optional<ChildProcess> process_;
+  std::optional<ForkedProcess> process_;
   std::unique_ptr<Worker> threads_;
   std::deque<Loop> loops_;
   proto::Report retired_;

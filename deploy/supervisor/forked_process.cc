@@ -1,4 +1,4 @@
-#include "deploy/supervisor/child_process.h"
+#include "deploy/supervisor/forked_process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -47,7 +47,7 @@ void closeInherited(const std::vector<int>& kept) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<int>& kept, const std::function<void()>& body) {
+ForkedProcess::ForkedProcess(const std::vector<int>& kept, const std::function<void()>& body) {
   std::fflush(nullptr);
   const pid_t parent = ::getpid();
   pid_ = ::fork();
@@ -55,7 +55,7 @@ ChildProcess::ChildProcess(const std::vector<int>& kept, const std::function<voi
   if (pid_ == 0) runChild(parent, kept, body);
 }
 
-std::string ChildProcess::reap(Duration patience) {
+std::string ForkedProcess::reap(Duration patience) {
   const pid_t pid = std::exchange(pid_, 0);
   if (pid == 0) return {};
   int status = 0;

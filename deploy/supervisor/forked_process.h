@@ -12,13 +12,13 @@ namespace millrace {
 
 // A copy of this process that runs one function, so that it needs no file to find its topology in.
 // Only a process with a single thread may make one. It dies with its parent.
-class ChildProcess {
+class ForkedProcess {
  public:
   // As on exec, the child closes the descriptors marked close-on-exec, apart from `kept`.
-  ChildProcess(const std::vector<int>& kept, const std::function<void()>& body);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  ~ChildProcess() { reap({}); }
+  ForkedProcess(const std::vector<int>& kept, const std::function<void()>& body);
+  ForkedProcess(const ForkedProcess&) = delete;
+  ForkedProcess& operator=(const ForkedProcess&) = delete;
+  ~ForkedProcess() { reap({}); }
 
   pid_t pid() const { return pid_; }
   // Waits for it to end, kills it after `patience`, and says how it ended.
