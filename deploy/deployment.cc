@@ -83,9 +83,10 @@ Result<Stored> Deployment::read() {
   if (!stored) return stored.error();
   if (*stored) return **std::move(stored);
   const Result<std::vector<std::string>> names = scheduler_.names();
-  return refuse(fmt::format(
-      "no topology is called \"{}\"; {}", name_,
-      names && !names->empty() ? suggestion(name_, *names) : "none has been submitted"));
+  if (!names) return names.error();
+  return refuse(
+      fmt::format("no topology is called \"{}\"; {}", name_,
+                  !names->empty() ? suggestion(name_, *names) : "none has been submitted"));
 }
 
 Error Deployment::refuse(std::string reason) {
@@ -128,9 +129,17 @@ Result<> Deployment::submit(Bundle bundle, const Submission& submission) {
                  : create(std::move(bundle), submission);
 }
 
+Result<std::vector<std::string>> Deployment::review(const Bundle& bundle) {
+  Result<Review> review = scheduler_.review({bundle.record, bundle.secrets});
+  if (!review) return review.error();
+  if (!review->objection.empty()) return refuse(review->objection);
+  return std::move(review->changes);
+}
+
 Result<> Deployment::create(Bundle bundle, const Submission& submission) {
   const uint32_t workers = submission.workers.value_or(bundle.topology.config.workers);
   bundle.makeFirstRevision(workers, scheduler_.defaultThreads(workers));
+  if (const auto reviewed = review(bundle); !reviewed) return reviewed.error();
   const proto::Size& size = bundle.record.size();
   options_.progress(fmt::format("{} {} on {} worker{}",
                                 submission.dryRun ? "would start" : "starting", name_,
@@ -154,6 +163,15 @@ Result<> Deployment::update(Bundle bundle, Stored stored, const Submission& subm
     return refuse(fmt::format(
         "the name \"{}\" is in use by another topology, from {}; choose a --name, or --replace it",
         name_, stored.record.main_file()));
+  }
+  const Result<std::vector<std::string>> rehosting = review(bundle);
+  if (!rehosting) return rehosting.error();
+  std::ranges::copy(*rehosting, std::back_inserter(changes.lines));
+  changes.needsRestart |= !rehosting->empty();
+  // An update was cut off between the record and its secrets.
+  if (stored.secrets.revision() != size.revision()) {
+    changes.lines.emplace_back("finish an earlier update");
+    changes.needsRestart = true;
   }
   if (const auto now = status(); changes.lines.empty() && now && stateOf(*now) == "failed") {
     changes = {{"restart, since it has failed"}, true};
@@ -209,11 +227,16 @@ Result<> Deployment::rescale(Stored next) {
   if (!before) return before.error();
   proto::Size& size = *next.record.mutable_size();
   size.set_epoch(size.epoch() + 1);
-  if (Result<> written = write(next); !written) return written;
-  // Workers that are leaving must stay until their trees are done.
+  // Workers that are leaving must stay until their trees are done. New ones are asked for before
+  // the record counts on them, so that a refusal changes nothing.
   const bool shrinks = std::cmp_less(size.workers(), before->workers_size());
   if (Result<> started = shrinks ? Result<>() : scheduler_.arrange(next.record); !started)
     return started;
+  if (Result<> written = write(next); !written) {
+    const Result<Stored> now = read();
+    if (now && !shrinks) static_cast<void>(scheduler_.arrange(now->record));
+    return written;
+  }
   const Result<proto::Status> settled = await("take the new size", [&](const WorkerStatus& worker) {
     const bool left =
         worker.index() >= size.workers() && worker.state() == WorkerStatus::UNREACHABLE;

@@ -52,6 +52,8 @@ class Deployment {
  private:
   using Condition = std::function<bool(const proto::WorkerStatus&)>;
 
+  // What the scheduler would change in how the workers are hosted. It may refuse.
+  Result<std::vector<std::string>> review(const Bundle& bundle);
   Result<> create(Bundle bundle, const Submission& submission);
   Result<> update(Bundle bundle, Stored stored, const Submission& submission);
   Result<> restartWith(Stored next);

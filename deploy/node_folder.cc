@@ -8,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "deploy/cluster/stored_form.h"
+#include "deploy/http/server.h"
 #include "topology/api/topology.h"
 #include "topology/base/file_descriptor.h"
 #include "topology/config/document.h"
@@ -30,12 +32,9 @@ Result<Stored> NodeFolder::read() const {
   if (!record) return record.error();
   const Result<Document> secrets = Document::read(path("secrets"));
   if (!secrets) return secrets.error();
-  Stored stored{.version = record->text};
-  if (!stored.record.ParseFromString(record->text) ||
-      !stored.secrets.ParseFromString(secrets->text) || stored.record.size().workers() == 0 ||
-      stored.record.size().threads() == 0) {
-    return Error{fmt::format("{} does not hold a submitted topology", path_)};
-  }
+  Result<Stored> stored = parseStored(record->text, secrets->text);
+  if (!stored) return Error{fmt::format("{} {}", path_, stored.error().message)};
+  stored->version = record->text;
   return stored;
 }
 
@@ -47,10 +46,11 @@ std::vector<std::string> NodeFolder::addresses(uint32_t threads) const {
     uint32_t thread = 0;
     std::string address;
     const bool read = static_cast<bool>(std::istringstream(line) >> worker >> thread >> address);
-    if (!read || worker >= TopologyConfig::kMostWorkers || thread >= threads) continue;
+    const Result<http::Address> parsed = http::Address::parse(address);
+    if (!read || !parsed || worker >= TopologyConfig::kMostWorkers || thread >= threads) continue;
     const size_t loop = size_t{worker} * threads + thread;
     byLoop.resize(std::max(byLoop.size(), loop + 1));
-    byLoop[loop] = "tcp://" + address;
+    byLoop[loop] = "tcp://" + parsed->text();
   }
   return byLoop;
 }

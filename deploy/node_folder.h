@@ -7,7 +7,7 @@
 namespace millrace {
 
 // The folder that a `millrace worker` process follows. Its scheduler replaces these files:
-//   record    a Record message
+//   record    a Record message, which may be gzipped
 //   secrets   a Secrets message
 //   peers     in a cluster, a line `WORKER THREAD HOST:PORT` for each loop; a later line wins
 class NodeFolder {

@@ -26,6 +26,16 @@ struct Placement {
   std::string url;
   // What the scheduler knows of why it is not running.
   std::string trouble;
+  // What the scheduler calls it.
+  std::string id;
+};
+
+// What a scheduler has to say about a submission, before anything is changed.
+struct Review {
+  // Why it can't be run; empty if it can.
+  std::string objection;
+  // What would change in how the running workers are hosted. Any such change restarts them.
+  std::vector<std::string> changes;
 };
 
 // What stores a topology's record and keeps its processes running. Each of those is `millrace
@@ -40,6 +50,7 @@ class Scheduler {
   virtual Result<std::vector<std::string>> names() = 0;
   // Nothing if no topology has that name.
   virtual Result<std::optional<Stored>> read(const std::string& name) = 0;
+  virtual Result<Review> review(const Stored& /*next*/) { return Review(); }
   // Stores it unless its version is no longer the stored one, and says whether it did. An empty
   // version makes a new one.
   virtual Result<bool> write(const Stored& stored) = 0;

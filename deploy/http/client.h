@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,13 +10,32 @@
 
 namespace millrace::http {
 
+// Each is left to the system while it is empty.
+struct Tls {
+  std::string authorityFile;
+  std::string authorityFolder;
+  std::string certificateFile;
+  std::string keyFile;
+  // What the server's certificate must name, in place of the URL's host.
+  std::string serverName;
+  bool verifies = true;
+};
+
+// Takes a piece of an answer, and says whether to go on. It is also given empty pieces, about once
+// a second, while nothing comes.
+using Receiver = std::function<bool(std::string_view piece)>;
+
 struct Call {
   std::string url;
   // Each as `Name: value`.
   std::vector<std::string> headers;
   std::string method = "GET";
   std::optional<std::string> body;
+  // 0 for none.
   std::chrono::milliseconds timeout{3000};
+  Tls tls;
+  // If set, it takes the body of an answer with status 200.
+  Receiver receive;
 };
 
 struct Answer {

@@ -17,6 +17,20 @@ class SchedulerVerb : public Verb {
 
  protected:
   virtual ExitStatus runOn(Scheduler& scheduler) = 0;
+  // For a verb that may start workers anew.
+  void describeHosting(Arguments& arguments);
+
+ private:
+  Result<std::unique_ptr<Scheduler>> chooseScheduler() const;
+
+  bool local_ = false;
+  std::optional<std::string> nomad_;
+  bool kubernetes_ = false;
+  std::optional<std::string> namespace_;
+  std::optional<std::string> context_;
+  std::optional<std::string> program_;
+  std::optional<std::string> image_;
+  std::optional<uint64_t> memoryMb_;
 };
 
 // A verb that works on one submitted topology. It prints the deployment's progress.

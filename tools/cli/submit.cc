@@ -1,8 +1,5 @@
-#include <algorithm>
-#include <filesystem>
-
-#include "tools/cli/definition.h"
 #include "tools/cli/scheduler_verb.h"
+#include "tools/cli/submission_arguments.h"
 
 namespace millrace {
 namespace {
@@ -10,30 +7,21 @@ namespace {
 class Submit final : public DeploymentVerb {
  public:
   void describe(Arguments& arguments) override {
-    arguments.required("FILE", &file_, "The topology.");
-    arguments.optional("--name", &name_, "In place of the file's name for it.");
-    arguments.optional("--workers", &workers_, "In place of the file's number of workers.");
-    arguments.optional("--file-root", &fileRoots_,
-                       "A folder beneath which a path built from message data may lie.");
+    topology_.describe(arguments);
     arguments.optional("--dry-run", &submission_.dryRun, "Only shows what would change.");
     arguments.optional("--replace", &submission_.replace,
                        "Replaces another topology that has this name.");
     describeWait(arguments, "Seconds to wait for the workers to be ready");
     SchedulerVerb::describe(arguments);
+    describeHosting(arguments);
   }
 
  private:
   ExitStatus runOn(Scheduler& scheduler) override {
-    Problems problems;
-    bundle_ = Bundle::pack(file_, problems);
-    printProblems(problems);
+    bundle_ = topology_.pack();
     if (!bundle_) return ExitStatus::kWrongCall;
-    for (const std::string& root : fileRoots_) {
-      bundle_->record.add_file_roots(
-          bundle_->topology.config.fileRoots.emplace_back(std::filesystem::absolute(root)));
-    }
-    if (name_.empty()) name_ = bundle_->topology.name;
-    if (workers_) submission_.workers = std::min<uint64_t>(*workers_, UINT32_MAX);
+    name_ = bundle_->record.name();
+    submission_.workers = topology_.workers();
     return DeploymentVerb::runOn(scheduler);
   }
 
@@ -42,9 +30,7 @@ class Submit final : public DeploymentVerb {
                     submission_.dryRun ? "" : name_ + " is ready");
   }
 
-  std::string file_;
-  std::optional<uint64_t> workers_;
-  std::vector<std::string> fileRoots_;
+  SubmissionArguments topology_;
   Deployment::Submission submission_;
   std::optional<Bundle> bundle_;
 };
