@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <fstream>
+#include <thread>
 
 namespace millrace::test {
 namespace {
@@ -167,6 +169,45 @@ TEST_P(RealRelay, MissingComputedDestinationDeadLettersThatMessageAlone) {
   EXPECT_THAT(out.takeNames(2), ElementsAre("a", "c"));
   EXPECT_THAT(fieldOf(in.deadLetters().take(1).at(0), "millrace_reason"),
               HasSubstr("\"missing.queue\" does not exist"));
+}
+
+long peakMegabytes(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  long kilobytes = -1;
+  status >> kilobytes;
+  return kilobytes / 1024;
+}
+
+// Proton reuses its buffers, and each that ever held a whole large message would stay that large.
+TEST_P(RealRelay, LargeMessagesAmongSmallOnesDoNotSwellTheWorker) {
+  const Queue in = fresh();
+  const Queue out = fresh();
+  Texts bodies = numbered(4000);
+  for (size_t index = 500; index < bodies.size(); index += 35) bodies[index].resize(2'000'000, 'x');
+  in.send(bodies);
+  Flow flow({.spout = in.keys(), .sink = out.keys(), .scripted = false});
+  flow.awaitAccepted(bodies.size());
+  EXPECT_THAT(peakMegabytes(flow.process().pid()), testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  EXPECT_THAT(flow.stop(), testing::Not(HasSubstr("trying again")));
+}
+
+// The small first message earns the broker credit for all the large ones.
+TEST_P(RealRelay, StalledFlowStopsABrokerThatStillHasCredit) {
+  const Queue in = fresh();
+  const auto late = makeTrialBroker();
+  in.send({"small"});
+  in.send(numbered(120, std::string(1'000'000, ' ')));
+  Flow flow({.spout = in.keys(),
+             .sink = Queue(late->url()).keys() + ", maxReconnectDelay: 100ms",
+             .scripted = false});
+  flow.awaitConnected();
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  late->start();
+  flow.awaitAccepted(121);
+  EXPECT_THAT(peakMegabytes(flow.process().pid()), testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  EXPECT_EQ(linesWith(flow.stop(), "in: broker"), 0);
 }
 
 TEST_P(RealRelay, FullQueueHoldsTheFlowBackAndUsesNoAttempt) {

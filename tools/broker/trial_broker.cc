@@ -74,8 +74,10 @@ void TrialBroker::onEvent(Peer& peer, pn_event_t* event) {
       }
       break;
     case PN_DELIVERY:
+    case PN_LINK_FLOW:
       if (const auto found = peer.links.find(link); found != peer.links.end()) {
-        found->second->onDelivery(pn_event_delivery(event));
+        type == PN_DELIVERY ? found->second->onDelivery(pn_event_delivery(event))
+                            : found->second->onFlow();
       }
       break;
     case PN_LINK_REMOTE_DETACH:
@@ -102,6 +104,8 @@ void TrialBroker::onEvent(Peer& peer, pn_event_t* event) {
 void TrialBroker::endTurn() {
   store_.deliver();
   for (Peer& peer : peers_) {
+    // Writing may finish a large message, which a drain has been waiting for.
+    peer.wire->flush();
     for (auto& [raw, link] : peer.links) link->endTurn();
     peer.wire->flush();
   }

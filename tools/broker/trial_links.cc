@@ -126,6 +126,7 @@ class Outlet final : public TrialLink, private Taker {
     if (!pn_delivery_settled(delivery) && (outcome == 0 || outcome == PN_RECEIVED)) return;
     auto entry = unsettled_.extract(delivery);
     if (!entry) return;
+    if (feeder_.isBusy() && delivery == pn_link_current(link_)) feeder_ = {};
     StoredMessage& message = entry.mapped();
     if (outcome == PN_ACCEPTED) {
       store_.bytes -= message.wire.size();
@@ -139,13 +140,19 @@ class Outlet final : public TrialLink, private Taker {
     pn_delivery_settle(delivery);
   }
 
+  void onFlow() override {
+    if (!feeder_.isBusy()) return;
+    feeder_.resume(link_);
+    if (!feeder_.isBusy()) queue_->deliver();
+  }
+
   void endTurn() override {
     copies_.deliver();
-    if (queue_->ready().empty() && pn_link_drained(link_) > 0) wire_.touch();
+    if (queue_->ready().empty() && !feeder_.isBusy() && pn_link_drained(link_) > 0) wire_.touch();
   }
 
  private:
-  bool hasRoom() const override { return pn_link_credit(link_) > 0; }
+  bool hasRoom() const override { return !feeder_.isBusy() && pn_link_credit(link_) > 0; }
 
   void take(StoredMessage message) override {
     ++sent_;
@@ -154,12 +161,9 @@ class Outlet final : public TrialLink, private Taker {
     std::string head;
     const std::string_view rest =
         message.failedDeliveries > 0 ? recount(message, head) : message.wire.view();
-    amqp::sendBytes(link_, head);
-    amqp::sendBytes(link_, rest);
-    pn_link_advance(link_);
+    feeder_.start(link_, head, rest, Message(message.wire));
     wire_.touch();
     if (pn_link_snd_settle_mode(link_) == PN_SND_SETTLED) {
-      pn_delivery_settle(delivery);
       store_.bytes -= message.wire.size();
     } else {
       unsettled_.emplace(delivery, std::move(message));
@@ -175,6 +179,7 @@ class Outlet final : public TrialLink, private Taker {
   // What a browser is shown.
   TrialQueue copies_;
   std::unordered_map<pn_delivery_t*, StoredMessage> unsettled_;
+  amqp::Feeder feeder_;
   uint64_t sent_ = 0;
   bool keepsSubscription_ = false;
   bool leftInOrder_ = false;

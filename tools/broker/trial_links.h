@@ -12,6 +12,7 @@ class TrialLink {
  public:
   virtual ~TrialLink() = default;
   virtual void onDelivery(pn_delivery_t* delivery) = 0;
+  virtual void onFlow() {}
   // Follows the delivering of messages, in each turn.
   virtual void endTurn() = 0;
   // The client is leaving in good order. Closing, unlike detaching, ends a subscription.

@@ -23,8 +23,6 @@ constexpr Duration kCloseLimit = 5s;
 constexpr Duration kFirstPause = 100ms;
 // A connection that lasts this long starts the back-off afresh.
 constexpr Duration kSteady = 5s;
-// Bounds what the broker can send that no receiver has taken, whatever credit is out.
-constexpr size_t kSessionWindow = 512 * kFrameSize;
 
 }  // namespace
 

@@ -158,6 +158,11 @@ void Consumer::onDown(const Fault& /*fault*/) {
   handler_.onLost();
 }
 
+void Consumer::flush() {
+  Client::flush();
+  if (isReady()) receiver_->afterFlush();
+}
+
 void Consumer::close() {
   receiver_.reset();
   transactions_.reset();

@@ -43,6 +43,7 @@ class Consumer final : public Client {
 
   const Source& source() const { return source_; }
   Result<Message> decode(const Bytes& wire) const;
+  void flush() override;
   void close() override;
 
   // The rest are for while it is ready.
@@ -52,7 +53,7 @@ class Consumer final : public Client {
   void setCredit(int credit) { receiver_->setCredit(credit); }
   // Has the broker send what it can, up to `credit`, and give up the rest of it.
   void drain(int credit) { receiver_->setCredit(credit, true); }
-  // Keeps back what is already on its way.
+  // Stops the broker even though it has credit. Some megabytes may still come.
   void pause(bool paused) { receiver_->pause(paused); }
 
   void accept(Delivery delivery);

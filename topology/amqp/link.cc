@@ -5,10 +5,12 @@
 #include <cstring>
 
 #include "topology/amqp/proton_data.h"
-#include "topology/amqp/wire.h"
 
 namespace millrace::amqp {
 namespace {
+
+// More than Proton reads between two events, since it miscounts a window that is overfull.
+constexpr size_t kNarrowWindow = 4 * kFrameSize;
 
 // The count keeps a tag unique, and the ticket saves a table.
 struct Tag {
@@ -50,10 +52,6 @@ void Link::open() {
   touch();
 }
 
-int Link::credit() const {
-  return pn_link_credit(link_);
-}
-
 void Link::dispatch(pn_event_t* event) {
   pn_link_t* raw = pn_event_link(event);
   auto* link = static_cast<Link*>(pn_link_get_context(raw));
@@ -63,7 +61,7 @@ void Link::dispatch(pn_event_t* event) {
   } else if (type == PN_DELIVERY) {
     link->onDelivery(pn_event_delivery(event));
   } else if (type == PN_LINK_FLOW) {
-    if (link->attached_) link->onFlow();
+    if (link->attached_) link->onFlowEvent();
   } else if (type == PN_LINK_REMOTE_OPEN) {
     link->attached_ = isGranted(raw);
     if (link->attached_) link->onAttached();
@@ -81,15 +79,21 @@ Sender::Sender(Connection& connection, const std::string& name, const std::strin
   pn_link_set_snd_settle_mode(get(), PN_SND_UNSETTLED);
 }
 
-void Sender::send(std::string_view head, std::string_view tail, uint32_t ticket) {
+bool Sender::canSend() const {
+  return isAttached() && !feeder_.isBusy() && pn_link_credit(get()) > 0;
+}
+
+void Sender::send(std::string_view head, std::string_view tail, const Message& owner,
+                  uint32_t ticket) {
   const Tag tag{sent_++, ticket};
-  pn_delivery_t* delivery =
-      pn_delivery(get(), pn_dtag(reinterpret_cast<const char*>(&tag), sizeof tag));
-  sendBytes(get(), head);
-  sendBytes(get(), tail);
-  pn_link_advance(get());
-  if (pn_link_snd_settle_mode(get()) == PN_SND_SETTLED) pn_delivery_settle(delivery);
+  pn_delivery(get(), pn_dtag(reinterpret_cast<const char*>(&tag), sizeof tag));
+  feeder_.start(get(), head, tail, owner);
   touch();
+}
+
+void Sender::onFlowEvent() {
+  feeder_.resume(get());
+  onFlow();
 }
 
 void Sender::onDelivery(pn_delivery_t* delivery) {
@@ -100,20 +104,24 @@ void Sender::onDelivery(pn_delivery_t* delivery) {
   Tag tag{};
   std::memcpy(&tag, pn_delivery_tag(delivery).start, sizeof tag);
   if (onOutcome) onOutcome(tag.ticket, pn_delivery_remote(delivery));
+  if (feeder_.isBusy() && delivery == pn_link_current(get())) {
+    // The broker has answered before it had the whole message.
+    feeder_ = {};
+    return pn_delivery_abort(delivery);
+  }
   pn_delivery_update(delivery, PN_ACCEPTED);
   pn_delivery_settle(delivery);
 }
 
 Receiver::Receiver(Connection& connection, const std::string& name, const std::string& address)
-    : Link(connection, pn_receiver(connection.session(), name.c_str())),
-      assembler_(std::make_unique<Assembler>()) {
+    : Link(connection, pn_receiver(connection.session(), name.c_str())) {
   pn_terminus_set_address(pn_link_source(get()), address.c_str());
   pn_link_set_snd_settle_mode(get(), PN_SND_UNSETTLED);
 }
 
-Receiver::~Receiver() = default;
-
 void Receiver::setCredit(int credit, bool drain) {
+  // The frame that this causes must not take back a window that the broker may be using.
+  widenWindow();
   pn_link_set_drain(get(), drain);
   // Proton's own figure counts the messages that wait with it.
   pn_link_flow(get(), credit + pn_link_queued(get()) - pn_link_credit(get()));
@@ -122,9 +130,23 @@ void Receiver::setCredit(int credit, bool drain) {
 
 void Receiver::pause(bool paused) {
   if (std::exchange(paused_, paused) && !paused) {
+    widenWindow();
     onDelivery(nullptr);
     touch();
   }
+}
+
+// Only bytes that are left with Proton close the window, and they swell its buffers for good. So
+// the window is narrowed first, and all that can come under the wide one is still taken.
+void Receiver::afterFlush() {
+  if (!paused_ || underway_) return;
+  pn_session_set_incoming_capacity(pn_link_session(get()), kNarrowWindow);
+  underway_ = kSessionWindow;
+}
+
+void Receiver::widenWindow() {
+  underway_.reset();
+  pn_session_set_incoming_capacity(pn_link_session(get()), kSessionWindow);
 }
 
 void Receiver::settle(pn_delivery_t* delivery, uint64_t outcome) {
@@ -134,9 +156,11 @@ void Receiver::settle(pn_delivery_t* delivery, uint64_t outcome) {
 }
 
 void Receiver::onDelivery(pn_delivery_t* /*delivery*/) {
-  for (Bytes wire; !paused_;) {
-    pn_delivery_t* whole = assembler_->next(get(), wire);
-    if (!whole) break;
+  if (underway_) {
+    if (*underway_ == 0) return;
+    *underway_ -= std::min(*underway_, pn_session_incoming_bytes(pn_link_session(get())));
+  }
+  for (Bytes wire; pn_delivery_t* whole = assembler_.next(get(), wire);) {
     onMessage(whole, std::move(wire));
   }
   // What was on its way when the credit was lowered overdraws it, and Proton would tell the broker

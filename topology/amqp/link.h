@@ -1,13 +1,11 @@
 #pragma once
 
 #include "topology/amqp/connection.h"
-#include "topology/base/bytes.h"
+#include "topology/amqp/wire.h"
 
 struct pn_disposition_t;
 
 namespace millrace::amqp {
-
-class Assembler;
 
 // One end of an AMQP link. Set up its terminus through `get`, then call `open`. It must not outlive
 // the connection's `onDown`, and only `onEnded` may destroy it from a callback.
@@ -22,7 +20,6 @@ class Link {
   pn_link_t* get() const { return link_; }
   void open();
   bool isAttached() const { return attached_; }
-  int credit() const;
   // Leave by detaching, since closing would end a durable subscription.
   void keepTerminus() { keepsTerminus_ = true; }
 
@@ -34,6 +31,7 @@ class Link {
  protected:
   Link(Connection& connection, pn_link_t* link);
   virtual void onDelivery(pn_delivery_t* delivery) = 0;
+  virtual void onFlowEvent() { onFlow(); }
   void touch() { connection_.touch(); }
 
  private:
@@ -47,35 +45,44 @@ class Sender final : public Link {
  public:
   Sender(Connection& connection, const std::string& name, const std::string& address);
 
-  // Needs credit. `onOutcome` gets the ticket back, unless the link sends settled.
-  void send(std::string_view head, std::string_view tail, uint32_t ticket);
+  // Whether it has credit, and is not in the middle of a message. `onFlow` follows a change.
+  bool canSend() const;
+  // `onOutcome` gets the ticket back, unless the link sends settled. `tail` lies within `owner`.
+  void send(std::string_view head, std::string_view tail = {}, const Message& owner = {},
+            uint32_t ticket = 0);
 
   std::function<void(uint32_t ticket, pn_disposition_t* outcome)> onOutcome;
 
  private:
   void onDelivery(pn_delivery_t* delivery) override;
+  void onFlowEvent() override;
 
+  Feeder feeder_;
   uint32_t sent_ = 0;
 };
 
 class Receiver final : public Link {
  public:
   Receiver(Connection& connection, const std::string& name, const std::string& address);
-  ~Receiver() override;
 
   // How many more messages the broker may send. It can be lowered. With `drain`, the broker gives up
   // what it can't use at once.
   void setCredit(int credit, bool drain = false);
-  // While paused, messages stay with Proton, where they close the session's window.
+  // Stops a broker that still has credit, once what it was already free to send has come.
   void pause(bool paused);
+  // Call it after each flush of the connection.
+  void afterFlush();
   void settle(pn_delivery_t* delivery, uint64_t outcome);
 
   std::function<void(pn_delivery_t* delivery, Bytes wire)> onMessage;
 
  private:
   void onDelivery(pn_delivery_t* delivery) override;
+  void widenWindow();
 
-  std::unique_ptr<Assembler> assembler_;
+  Assembler assembler_;
+  // Set while the session's window is narrow: how much may still come under the wide one.
+  std::optional<size_t> underway_;
   bool paused_ = false;
 };
 

@@ -41,11 +41,13 @@ void Publisher::enqueue(Route& route, Parcel parcel, uint64_t token) {
 }
 
 void Publisher::flush() {
-  while (std::exchange(hasNew_, false) && isReady()) {
-    for (auto& [destination, route] : routes_) sendWaiting(route);
-    attachNext();
-  }
-  Client::flush();
+  do {
+    if (std::exchange(hasNew_, false) && isReady()) {
+      for (auto& [destination, route] : routes_) sendWaiting(route);
+      attachNext();
+    }
+    Client::flush();
+  } while (hasNew_ && isReady());
 }
 
 void Publisher::sendWaiting(Route& route) {
@@ -54,7 +56,7 @@ void Publisher::sendWaiting(Route& route) {
     if (route.unconfirmed == 0) route.sender.reset();
     return;
   }
-  while (!route.waiting.empty() && route.sender->credit() > 0 && !route.pausedUntil &&
+  while (!route.waiting.empty() && route.sender->canSend() && !route.pausedUntil &&
          (route.singly == 0 || route.unconfirmed == 0)) {
     const uint32_t slot = route.waiting.front();
     route.waiting.pop_front();
@@ -83,7 +85,7 @@ void Publisher::transmit(Route& route, uint32_t slot) {
                               route.destination.describe(), most, size),
                   false);
   }
-  route.sender->send(head_, tail, slot);
+  route.sender->send(head_, tail, parcel.message, slot);
   outgoing_[slot].sent = true;
   ++route.unconfirmed;
 }

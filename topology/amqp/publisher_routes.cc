@@ -65,7 +65,7 @@ void Publisher::attach(Route& route) {
     triedToCreate_ = false;
     if (!isReady()) becomeReady();
   };
-  sender.onFlow = [this, &route] { hasNew_ |= !route.waiting.empty(); };
+  sender.onFlow = [this, &route] { hasNew_ |= !route.waiting.empty() && route.sender->canSend(); };
   sender.onEnded = [this, &route](const Fault& fault) { onEnded(route, fault); };
   sender.onOutcome = [this](uint32_t slot, pn_disposition_t* outcome) { onOutcome(slot, outcome); };
   sender.open();

@@ -84,10 +84,10 @@ void RabbitManagement::request(std::string_view method, const std::string& path,
 
 void RabbitManagement::sendRequests() {
   if (!replies_.isAttached()) return;
-  for (; !unsent_.empty() && requests_.credit() > 0; unsent_.pop_front()) {
+  for (; !unsent_.empty() && requests_.canSend(); unsent_.pop_front()) {
     // RabbitMQ ends the session if it has no credit for the reply.
     replies_.setCredit(unanswered_.size());
-    requests_.send(unsent_.front(), {}, 0);
+    requests_.send(unsent_.front());
   }
 }
 

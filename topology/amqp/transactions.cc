@@ -45,8 +45,8 @@ void Transactions::commit(Receiver& receiver, std::vector<pn_delivery_t*> batch,
 }
 
 void Transactions::sendRequest() {
-  if (request_.empty() || coordinator_.credit() <= 0) return;
-  coordinator_.send(std::exchange(request_, {}), {}, 0);
+  if (request_.empty() || !coordinator_.canSend()) return;
+  coordinator_.send(std::exchange(request_, {}));
 }
 
 void Transactions::onOutcome(pn_disposition_t* outcome) {

@@ -108,13 +108,29 @@ void Wire::tick() {
   ticker_->start(milliseconds(std::max(shortest / 8, 10U)));
 }
 
-void sendBytes(pn_link_t* link, std::string_view bytes) {
-  constexpr size_t kPiece = kFrameSize / 2;
-  for (; bytes.size() > kPiece; bytes.remove_prefix(kPiece)) {
-    pn_link_send(link, bytes.data(), kPiece);
-    pn_transport_pending(pn_connection_transport(pn_session_connection(pn_link_session(link))));
-  }
-  pn_link_send(link, bytes.data(), bytes.size());
+void Feeder::start(pn_link_t* link, std::string_view head, std::string_view tail,
+                   const Message& owner) {
+  pn_link_send(link, head.data(), head.size());
+  rest_ = tail;
+  feed(link);
+  if (isBusy()) owner_ = owner;
+}
+
+void Feeder::resume(pn_link_t* link) {
+  if (!isBusy() || pn_delivery_pending(pn_link_current(link)) > 0) return;
+  feed(link);
+  if (!isBusy()) owner_ = {};
+}
+
+void Feeder::feed(pn_link_t* link) {
+  // With its frame's own header, it fits a peer that has the same frame size.
+  const std::string_view piece = rest_.substr(0, kFrameSize - 512);
+  pn_link_send(link, piece.data(), piece.size());
+  rest_.remove_prefix(piece.size());
+  if (isBusy()) return;
+  pn_delivery_t* delivery = pn_link_current(link);
+  pn_link_advance(link);
+  if (pn_link_snd_settle_mode(link) == PN_SND_SETTLED) pn_delivery_settle(delivery);
 }
 
 pn_delivery_t* Assembler::next(pn_link_t* link, Bytes& whole) {

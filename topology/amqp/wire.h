@@ -5,14 +5,16 @@
 #include <string>
 
 #include "topology/api/event_loop.h"
-#include "topology/base/bytes.h"
 #include "topology/base/file_descriptor.h"
+#include "topology/message/message.h"
 
 namespace millrace::amqp {
 
 // Proton keeps the buffer of each delivery for reuse, at the largest size that it ever had. So
 // messages pass through it in pieces of this size, and a few large ones don't swell every buffer.
 inline constexpr size_t kFrameSize = size_t{16} * 1024;
+// Bounds what the broker can send that no receiver has taken, whatever credit is out.
+inline constexpr size_t kSessionWindow = 512 * kFrameSize;
 
 // Proton's protocol engine on one socket of an event loop. Both clients and the trial broker use
 // it.
@@ -61,8 +63,21 @@ class Wire {
   bool blocked_ = false;
 };
 
-// Adds to the link's current delivery.
-void sendBytes(pn_link_t* link, std::string_view bytes);
+// Hands a link's messages to Proton, a large one piece by piece as the last piece is written out.
+class Feeder {
+ public:
+  // For a new delivery, while it is not busy. `tail` lies within what `owner` keeps.
+  void start(pn_link_t* link, std::string_view head, std::string_view tail, const Message& owner);
+  // Call it on each flow event of the link.
+  void resume(pn_link_t* link);
+  bool isBusy() const { return !rest_.empty(); }
+
+ private:
+  void feed(pn_link_t* link);
+
+  std::string_view rest_;
+  Message owner_;
+};
 
 // Gathers the frames of a link's deliveries.
 class Assembler {
