@@ -60,11 +60,11 @@ class JmsSink final : public Bolt {
           held_.release(slot);
           tuple.settle(status);
         },
-        amqp::Client::Health{[this](const std::string& reason) {
-                               troubles_.report(collector_->componentId(), reason,
-                                                collector_->loop().now());
-                             },
-                             [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
+        amqp::Client::Health{
+            [this](const std::string& reason) {
+              troubles_.report(collector_->componentId(), reason, collector_->loop().now());
+            },
+            [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
     followObstacle();
   }
 

@@ -66,12 +66,12 @@ void JmsSpout::open(SpoutCollector& collector) {
             ledger_->connectionLost();
             intake_->restart();
           }},
-      amqp::Client::Health{[this](const std::string& reason) {
-                             troubles_.report(collector_->componentId(), reason,
-                                              collector_->loop().now());
-                             if (!reason.empty()) holdBack(reason);
-                           },
-                           [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
+      amqp::Client::Health{
+          [this](const std::string& reason) {
+            troubles_.report(collector_->componentId(), reason, collector_->loop().now());
+            if (!reason.empty()) holdBack(reason);
+          },
+          [this](const amqp::Fault& fault) { collector_->abort(amqp::withRemedy(fault)); }});
 }
 
 // Only once the source has been found, so that a mistyped name makes no queue.

@@ -64,7 +64,9 @@ class JmsSpout : public Spout, private Ledger::Broker {
   void holdBack(const std::string& reason);
   void wakeAt(TimePoint due, TimePoint now);
   void updateCredit(TimePoint now);
-  Intake::Load load() const { return {ledger_->held(), ledger_->heldBytes(), ledger_->unsettled()}; }
+  Intake::Load load() const {
+    return {ledger_->held(), ledger_->heldBytes(), ledger_->unsettled()};
+  }
 
   JmsSpoutSettings settings_;
   ProducerSettings producerSettings_;

@@ -99,7 +99,8 @@ void ProducerSettings::describe(Keys& keys) {
 std::shared_ptr<JmsTupleProducer> ProducerSettings::make(const Given& given) const {
   const bool readsFields = kind == Kind::kJson || kind == Kind::kXml;
   const auto allowOnly = [&](std::string_view key, bool allowed, std::string_view producer) {
-    if (given.has(key) && !allowed) given.error(key, fmt::format("needs `tupleProducer: {}`", producer));
+    if (given.has(key) && !allowed)
+      given.error(key, fmt::format("needs `tupleProducer: {}`", producer));
   };
   allowOnly("fields", readsFields, "json` or `xml");
   allowOnly("namespaces", kind == Kind::kXml, "xml");

@@ -25,8 +25,9 @@ void expectOutcomes(Broker broker, const std::vector<Attempt>& attempts) {
   for (const Attempt& attempt : attempts) {
     const Queue queue(urlOf(broker));
     queue.send({"a"});
-    runs.emplace_back(queue, std::make_unique<Flow>(
-                                 FlowPlan{fmt::format("queue: {}, {}", queue.name(), attempt.keys)}));
+    runs.emplace_back(
+        queue,
+        std::make_unique<Flow>(FlowPlan{fmt::format("queue: {}, {}", queue.name(), attempt.keys)}));
   }
   for (size_t index = 0; index < attempts.size(); ++index) {
     SCOPED_TRACE(attempts[index].name);
@@ -58,16 +59,16 @@ TEST_P(Connections, Passwords) {
   const auto file = [&](const char* name, std::string_view content) {
     return app + "passwordFile: " + folder.write(name, content);
   };
-  expectOutcomes(GetParam(),
-                 {{"from a variable", app + "password: '${UNSET_IN_THIS_TEST:-secret}'"},
-                  {"in the URL", fmt::format("url: 'amqp://app:s%65cret@127.0.0.1:{}'",
-                                             serverOf(GetParam()).port())},
-                  {"from a file", file("unix", "secret\n")},
-                  {"from a file saved on Windows", file("windows", "\xEF\xBB\xBFsecret\r\n")},
-                  {"no such file", app + "passwordFile: " + folder.path("none"),
-                   "can't read the password file"},
-                  {"wrong", app + "password: not-the-secret",
-                   "refused the password of the user \"app\""}});
+  expectOutcomes(
+      GetParam(),
+      {{"from a variable", app + "password: '${UNSET_IN_THIS_TEST:-secret}'"},
+       {"in the URL",
+        fmt::format("url: 'amqp://app:s%65cret@127.0.0.1:{}'", serverOf(GetParam()).port())},
+       {"from a file", file("unix", "secret\n")},
+       {"from a file saved on Windows", file("windows", "\xEF\xBB\xBFsecret\r\n")},
+       {"no such file", app + "passwordFile: " + folder.path("none"),
+        "can't read the password file"},
+       {"wrong", app + "password: not-the-secret", "refused the password of the user \"app\""}});
 }
 
 TEST_P(Connections, Tls) {
@@ -137,20 +138,23 @@ TEST(RabbitMqConnections, ClientCertificatesAndVirtualHosts) {
                                certificateFile(key)));
   };
   expectOutcomes(
-      broker, {{"signs in", with("app.pem", "app.key")},
-               {"of an unknown user", with("server.pem", "server.key"), "SASL EXTERNAL"},
-               {"from another authority", with("stranger.pem", "stranger.key"), "client certificate"},
-               {"with another's key", with("app.pem", "server.key"), "can't use the client cert"},
-               {"a port without TLS", fmt::format("url: 'amqps://localhost:{}'", serverOf(broker).port()),
-                "does not speak TLS"}});
-  Flow({fmt::format("url: '{}/nowhere', queue: q", urlOf(broker))}).awaitLog("virtual host \"nowhere\"");
+      broker,
+      {{"signs in", with("app.pem", "app.key")},
+       {"of an unknown user", with("server.pem", "server.key"), "SASL EXTERNAL"},
+       {"from another authority", with("stranger.pem", "stranger.key"), "client certificate"},
+       {"with another's key", with("app.pem", "server.key"), "can't use the client cert"},
+       {"a port without TLS", fmt::format("url: 'amqps://localhost:{}'", serverOf(broker).port()),
+        "does not speak TLS"}});
+  Flow({fmt::format("url: '{}/nowhere', queue: q", urlOf(broker))})
+      .awaitLog("virtual host \"nowhere\"");
 }
 
 TEST(Reconnecting, WaitsForABrokerThatIsNotThereYet) {
   const auto broker = makeTrialBroker();
   const Queue queue(broker->url());
   Flow flow({queue.keys() + ", maxReconnectDelay: 50ms"});
-  const std::string line = fmt::format("in: broker 127.0.0.1:{}: Connection refused", broker->port());
+  const std::string line =
+      fmt::format("in: broker 127.0.0.1:{}: Connection refused", broker->port());
   flow.awaitLog(line);
   broker->start();
   queue.send({"a"});

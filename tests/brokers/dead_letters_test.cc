@@ -36,13 +36,15 @@ using DeadLetters = OnBroker;
 TEST_P(DeadLetters, ChosenOnesGoBackAsTheyWereAndTheRestStay) {
   const Queue queue = fresh();
   const Queue dead = queue.deadLetters();
-  queue.sendLines(R"({"headers": {"JMSMessageID": "ID:a", "JMSType": "t"}, "properties": {"n": 7}, "body": "a reject"}
+  queue.sendLines(
+      R"({"headers": {"JMSMessageID": "ID:a", "JMSType": "t"}, "properties": {"n": 7}, "body": "a reject"}
     {"body": "b reject"}
     {"body": "c reject"}
     {"body": "d reject"})");
   deadLetter(queue, 4);
-  EXPECT_THAT(call("dead-letters", dead).out,
-              AllOf(HasSubstr("work"), HasSubstr("told to reject a"), HasSubstr("told to reject d")));
+  EXPECT_THAT(
+      call("dead-letters", dead).out,
+      AllOf(HasSubstr("work"), HasSubstr("told to reject a"), HasSubstr("told to reject d")));
 
   EXPECT_EQ(call("redrive", dead, {"--id", "ID:a"}).out, "sent back 1 of 4 letters seen\n");
   const Message back = queue.takeAll(1).at(0);
@@ -174,7 +176,8 @@ TEST(PoisonInAnotherWorker, IsFoundWithNoDeliveryCount) {
   MILLRACE_NEEDS(Broker::kRabbitClassic)
   const Queue in = queueWithPoison(urlOf(Broker::kRabbitClassic));
   const Queue out(in.url());
-  const Finished run = Flow::runToEnd({in.keys() + ", attempts: 2", out.keys(), "topology.workers: 3"});
+  const Finished run =
+      Flow::runToEnd({in.keys() + ", attempts: 2", out.keys(), "topology.workers: 3"});
   ASSERT_EQ(run.status, 0) << run.err;
   expectOnlyThePoisonIsDeadLettered(in, out, "worker");
 }

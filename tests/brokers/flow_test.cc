@@ -67,11 +67,10 @@ TEST_P(Relay, StoppingGivesBackWhatWaitsForARetry) {
 
 TEST_P(Relay, EveryFormOfBodyIsReadAndSentOnAsItCame) {
   const std::string subject = "\x00\x53\x73\xc0\x07\x04\x40\x40\x40\xa1\x01T"s;
-  const Texts bodies{
-      "\x00\x53\x77\xa1\x02hi"s,                       // A string value.
-      "\x00\x53\x75\xa0\x02hi"s,                       // A data section.
-      "\x00\x53\x77\x40"s,                             // A null value.
-      "\x00\x53\x75\xa0\x01h\x00\x53\x75\xa0\x01i"s};  // Two data sections.
+  const Texts bodies{"\x00\x53\x77\xa1\x02hi"s,                       // A string value.
+                     "\x00\x53\x75\xa0\x02hi"s,                       // A data section.
+                     "\x00\x53\x77\x40"s,                             // A null value.
+                     "\x00\x53\x75\xa0\x01h\x00\x53\x75\xa0\x01i"s};  // Two data sections.
   const Queue in = fresh();
   const Queue out = fresh();
   for (const std::string& body : bodies) in.sendRaw({subject + body});
@@ -88,13 +87,15 @@ TEST_P(Relay, EveryFormOfBodyIsReadAndSentOnAsItCame) {
 TEST_P(Relay, LargeMessagesPassWhole) {
   const Queue in = fresh();
   const Queue out = fresh();
-  const Texts bodies{"a ack " + std::string(12 << 20, 'a'), "b", "c ack " + std::string(1 << 20, 'c')};
+  const Texts bodies{"a ack " + std::string(12 << 20, 'a'), "b",
+                     "c ack " + std::string(1 << 20, 'c')};
   in.send(bodies);
   Flow flow({in.keys(), out.keys()});
   flow.awaitAccepted(3);
   const std::vector<Message> arrived = out.takeAll(3);
   ASSERT_EQ(arrived.size(), 3);
-  for (const Message& message : arrived) EXPECT_EQ(std::ranges::count(bodies, message.body().view()), 1);
+  for (const Message& message : arrived)
+    EXPECT_EQ(std::ranges::count(bodies, message.body().view()), 1);
 }
 
 TEST_P(Relay, SinkSendsDurableUnlessToldOtherwise) {
@@ -115,8 +116,10 @@ TEST_P(Relay, SinkTakesItsDestinationFromATemplateOrReplyTo) {
   replies.send({});
   in.sendLines(fmt::format(R"({{"properties": {{"region": "east/ä"}}, "body": "a"}}
     {{"headers": {{"JMSReplyTo": "{}"}}, "body": "b"}}
-    {{"body": "c"}})", replies.name()));
-  Flow flow({in.keys(), fmt::format("url: '{}', queue: '{}.##region##', replyTo: true", url(), in.name())});
+    {{"body": "c"}})",
+                           replies.name()));
+  Flow flow({in.keys(),
+             fmt::format("url: '{}', queue: '{}.##region##', replyTo: true", url(), in.name())});
   flow.awaitAccepted(2);
   EXPECT_THAT(east.takeNames(1), ElementsAre("a"));
   EXPECT_THAT(replies.takeNames(1), ElementsAre("b"));
@@ -135,12 +138,15 @@ TEST_P(Relay, JavaClientGetsBackWhatItSent) {
              .config = "topology.workers: 2",
              .scripted = false});
   flow.awaitConnected();
-  const std::string prefix = GetParam() == Broker::kArtemis || GetParam() == Broker::kTrial ? "" : "/queues/";
-  const std::string javaUrl = serverOf(GetParam()).url() +
+  const std::string prefix =
+      GetParam() == Broker::kArtemis || GetParam() == Broker::kTrial ? "" : "/queues/";
+  const std::string javaUrl =
+      serverOf(GetParam()).url() +
       (GetParam() == Broker::kRabbitQuorum ? "?amqp.vhost=vhost:quorum" : "");
   const Finished java =
       Process(javaCommand({"RoundTrip", javaUrl, prefix + in.name(), prefix + out.name()})).wait();
-  EXPECT_EQ(java.out, fmt::format("{} came back the same\n", prefix.empty() ? 12 : 11)) << java.err.substr(0, 3000) << flow.process().err();
+  EXPECT_EQ(java.out, fmt::format("{} came back the same\n", prefix.empty() ? 12 : 11))
+      << java.err.substr(0, 3000) << flow.process().err();
 }
 
 TEST_P(Relay, DestinationIsTheSourceWhenTheSenderGaveNone) {
@@ -189,7 +195,8 @@ TEST_P(RealRelay, LargeMessagesAmongSmallOnesDoNotSwellTheWorker) {
   in.send(bodies);
   Flow flow({.spout = in.keys(), .sink = out.keys(), .scripted = false});
   flow.awaitAccepted(bodies.size());
-  EXPECT_THAT(peakMegabytes(flow.process().pid()), testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  EXPECT_THAT(peakMegabytes(flow.process().pid()),
+              testing::AllOf(testing::Gt(0), testing::Lt(100)));
   EXPECT_THAT(flow.stop(), testing::Not(HasSubstr("trying again")));
 }
 
@@ -206,7 +213,8 @@ TEST_P(RealRelay, StalledFlowStopsABrokerThatStillHasCredit) {
   std::this_thread::sleep_for(std::chrono::seconds(2));
   late->start();
   flow.awaitAccepted(121);
-  EXPECT_THAT(peakMegabytes(flow.process().pid()), testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  EXPECT_THAT(peakMegabytes(flow.process().pid()),
+              testing::AllOf(testing::Gt(0), testing::Lt(100)));
   EXPECT_EQ(linesWith(flow.stop(), "in: broker"), 0);
 }
 
@@ -244,7 +252,8 @@ TEST(RabbitMqRelay, QueueThatVanishesIsMadeAgainOrCostsOnlyItsOwnMessages) {
   const Queue other(url);
   other.send({});
   const auto replyingTo = [](const Queue& queue) {
-    return fmt::format(R"({{"headers": {{"JMSReplyTo": "{}"}}, "body": "a"}})", queue.name()) + "\n";
+    return fmt::format(R"({{"headers": {{"JMSReplyTo": "{}"}}, "body": "a"}})", queue.name()) +
+           "\n";
   };
   Flow reader({fmt::format("url: '{}', topic: none, shared: true, durable: false, subscription: {}",
                            url, vanishing.name())});
@@ -276,8 +285,10 @@ TEST(ArtemisRelay, JavaClientGetsRepliesOnATemporaryQueue) {
              .sink = fmt::format("url: '{}', replyTo: true, deliveryMode: keep", in.url()),
              .scripted = false});
   flow.awaitConnected();
-  const Finished java = Process(javaCommand({"RoundTrip", in.url(), in.name(), "temporary"})).wait();
-  EXPECT_EQ(java.out, "12 came back the same\n") << java.err.substr(0, 3000) << flow.process().err();
+  const Finished java =
+      Process(javaCommand({"RoundTrip", in.url(), in.name(), "temporary"})).wait();
+  EXPECT_EQ(java.out, "12 came back the same\n")
+      << java.err.substr(0, 3000) << flow.process().err();
 }
 
 TEST(ArtemisRelay, DropsARepeatButNoMessageThatOnlyLooksLikeOne) {

@@ -32,9 +32,9 @@ struct Case {
   Case(Broker broker, Mode given, const Texts& bodies, const FlowPlan& plan)
       : mode(std::move(given)), queue(urlOf(broker)) {
     queue.send(bodies);
-    flow.emplace(FlowPlan{
-        .spout = fmt::format("{}, acknowledge: {}{}", queue.keys(), mode.name, plan.spout),
-        .config = plan.config});
+    flow.emplace(
+        FlowPlan{.spout = fmt::format("{}, acknowledge: {}{}", queue.keys(), mode.name, plan.spout),
+                 .config = plan.config});
   }
 
   Mode mode;
@@ -180,7 +180,8 @@ TEST(Transacted, AnUnfinishedBatchIsNotCommitted) {
   MILLRACE_NEEDS(Broker::kArtemis)
   const Queue queue(urlOf(Broker::kArtemis));
   queue.send({"a hold", "b", "c ack-held", "d hold", "e", "f"});
-  std::optional<Flow> flow(FlowPlan{.spout = queue.keys() + ", acknowledge: SESSION_TRANSACTED, batchSize: 3", .traced = true});
+  std::optional<Flow> flow(FlowPlan{
+      .spout = queue.keys() + ", acknowledge: SESSION_TRANSACTED, batchSize: 3", .traced = true});
   flow->awaitAccepted(3);
   flow->awaitTries("f");
   EXPECT_EQ(linesWith(flow->process().err(), "transactional-state"), 3) << flow->process().err();

@@ -165,8 +165,8 @@ std::string settleAtRandom(Books& books, std::mt19937& random) {
     if (!inFlight.empty()) {
       const char name = inFlight[random() % inFlight.size()];
       std::erase(inFlight, name);
-      if (const auto outcome = static_cast<Outcome>(random() % 20); outcome > Outcome::kFailed ||
-                                                                   outcome == Outcome::kDone) {
+      if (const auto outcome = static_cast<Outcome>(random() % 20);
+          outcome > Outcome::kFailed || outcome == Outcome::kDone) {
         books.ack({&name, 1});
         finished.insert(name);
       } else {
@@ -191,7 +191,8 @@ std::string settleAtRandom(Books& books, std::mt19937& random) {
 
 TEST(Ledger, EachMessageIsSettledOnceAndOnlyAfterItsWork) {
   const std::string names = "abcdefghijkl";
-  for (const Mode mode : {Mode::kIndividual, Mode::kClient, Mode::kDupsOk, Mode::kSessionTransacted}) {
+  for (const Mode mode :
+       {Mode::kIndividual, Mode::kClient, Mode::kDupsOk, Mode::kSessionTransacted}) {
     for (unsigned seed = 0; seed < 200; ++seed) {
       SCOPED_TRACE(testing::Message() << "mode " << static_cast<int>(mode) << ", seed " << seed);
       std::mt19937 random(seed);

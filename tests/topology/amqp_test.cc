@@ -33,7 +33,8 @@ std::string contentType(const std::string& type) {
   return section('\x73', compound('\xc0', 7, std::string(6, '\x40') + sized('\xa3', type)));
 }
 std::string jmsType(char number) {
-  return section('\x72', compound('\xc1', 2, sized('\xa3', "x-opt-jms-msg-type") + '\x51' + number));
+  return section('\x72',
+                 compound('\xc1', 2, sized('\xa3', "x-opt-jms-msg-type") + '\x51' + number));
 }
 
 Result<Message> decoded(const std::string& wire) {
@@ -168,7 +169,8 @@ TEST(BrokerUrl, ReadsEachPart) {
             std::tuple(true, "a@b", "p@ss:w", "/host"));
   EXPECT_EQ(url.address(), "[::1]:5671");
   EXPECT_EQ(BrokerUrl::parse("localhost")->address(), "localhost:5672");
-  for (const char* wrong : {"", "tcp://u:secret@host", "amqp://u:secret@host:99999", "amqp://h?x=1"}) {
+  for (const char* wrong :
+       {"", "tcp://u:secret@host", "amqp://u:secret@host:99999", "amqp://h?x=1"}) {
     const Result<BrokerUrl> parsed = BrokerUrl::parse(wrong);
     ASSERT_FALSE(parsed) << wrong;
     EXPECT_THAT(parsed.error().message, testing::Not(HasSubstr("secret")));
@@ -177,9 +179,12 @@ TEST(BrokerUrl, ReadsEachPart) {
 
 TEST(ConnectionSettings, APasswordGoesUnencryptedOnlyToLoopbackOrByConsent) {
   const std::tuple<const char*, bool, bool> cases[] = {
-      {"amqp://u:p@127.0.0.1", false, true},      {"amqp://u:p@localhost", false, true},
-      {"amqp://u:p@[::1]", false, true},          {"amqps://u:p@broker.invalid", false, true},
-      {"amqp://u:p@broker.invalid", true, true},  {"amqp://u:p@broker.invalid", false, false},
+      {"amqp://u:p@127.0.0.1", false, true},
+      {"amqp://u:p@localhost", false, true},
+      {"amqp://u:p@[::1]", false, true},
+      {"amqps://u:p@broker.invalid", false, true},
+      {"amqp://u:p@broker.invalid", true, true},
+      {"amqp://u:p@broker.invalid", false, false},
       {"amqp://u:p@127.0.0.1.invalid", false, false}};
   for (const auto& [url, consent, usable] : cases) {
     const ConnectionSettings settings{.urls = {*BrokerUrl::parse(url)},

@@ -63,7 +63,8 @@ void TrialBroker::onEvent(Peer& peer, pn_event_t* event) {
   switch (const pn_event_type_t type = pn_event_type(event)) {
     case PN_CONNECTION_REMOTE_OPEN:
       pn_connection_set_container(connection, "millrace-trial-broker");
-      pn_data_fill(pn_connection_properties(connection), "{sS}", "product", "Millrace trial broker");
+      pn_data_fill(pn_connection_properties(connection), "{sS}", "product",
+                   "Millrace trial broker");
       amqp::putSymbols(pn_connection_offered_capabilities(connection), {"SHARED-SUBS"});
       pn_connection_open(connection);
       break;

@@ -39,17 +39,18 @@ void LetterVerb::failAtEnd(std::string reason) {
 
 void LetterVerb::goThrough(bool onlyLooks) {
   unmatchedIds_ = ids_;
-  amqp::Consumer consumer(
-      loop(), settings(), {.destination = {queue_}, .browse = onlyLooks, .asksDeliveryLimit = true},
-      {[this](amqp::Delivery delivery, const Bytes& wire) {
-         take({delivery, amqp::decodeOrWrap(*consumer_, wire)});
-       },
-       [this] {
-         seenAtLastDrain_.reset();
-         const bool unfinished = taking_ || sending_.size() > 0;
-         if (seen_ > 0 && unfinished) fail("the connection broke; no letter is lost, so try again");
-       }},
-      health());
+  amqp::Consumer consumer(loop(), settings(),
+                          {.destination = {queue_}, .browse = onlyLooks, .asksDeliveryLimit = true},
+                          {[this](amqp::Delivery delivery, const Bytes& wire) {
+                             take({delivery, amqp::decodeOrWrap(*consumer_, wire)});
+                           },
+                           [this] {
+                             seenAtLastDrain_.reset();
+                             const bool unfinished = taking_ || sending_.size() > 0;
+                             if (seen_ > 0 && unfinished)
+                               fail("the connection broke; no letter is lost, so try again");
+                           }},
+                          health());
   amqp::Publisher publisher(
       loop(), settings(), {},
       [this](uint64_t slot, const Status& status) { onSettled(slot, status); }, health());

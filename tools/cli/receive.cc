@@ -13,7 +13,8 @@ class Receive final : public BrokerVerb {
   void describe(Arguments& arguments) override {
     arguments.optional("--queue", &queue_, "The queue to take messages from.");
     arguments.optional("--topic", &topic_, "Or the topic to listen to.");
-    arguments.optional("--create", &source_.create, "Makes the queue on RabbitMQ if it is missing.");
+    arguments.optional("--create", &source_.create,
+                       "Makes the queue on RabbitMQ if it is missing.");
     arguments.optional("--selector", &source_.selector, "A JMS selector.");
     arguments.optional("--count", &count_, "Stops after this many messages.");
     arguments.optional("--timeout", &timeout_, "Stops when none has come for this many seconds.");

@@ -34,8 +34,9 @@ class Redrive final : public LetterVerb {
     if (!to_.empty()) return amqp::Destination{to_};
     std::optional<amqp::Destination> origin = amqp::originOf(letter);
     if (origin && origin->name != queue()) return origin;
-    failAtEnd(fmt::format("the letter {} is from a topic, or names no source queue; give --to QUEUE",
-                          amqp::handleOf(letter)));
+    failAtEnd(
+        fmt::format("the letter {} is from a topic, or names no source queue; give --to QUEUE",
+                    amqp::handleOf(letter)));
     return std::nullopt;
   }
 

@@ -85,12 +85,12 @@ Cost runMillrace(std::vector<std::string> arguments, std::string_view input, pid
 std::string sampleLines(uint64_t first, uint64_t count) {
   std::string lines;
   for (uint64_t number = first; number < first + count; ++number) {
-    lines += fmt::format(
-        R"({{"headers": {{"JMSMessageID": "ID:{0}", "JMSTimestamp": 1700000000000}}, )"
-        R"("properties": {{"number": {0}, "region": "eu", "rush": true, "total": 9.5, )"
-        R"("customer": "c{0}"}}, "body": "{1:x<1024}"}})"
-        "\n",
-        number, "");
+    lines +=
+        fmt::format(R"({{"headers": {{"JMSMessageID": "ID:{0}", "JMSTimestamp": 1700000000000}}, )"
+                    R"("properties": {{"number": {0}, "region": "eu", "rush": true, "total": 9.5, )"
+                    R"("customer": "c{0}"}}, "body": "{1:x<1024}"}})"
+                    "\n",
+                    number, "");
   }
   return lines;
 }

@@ -58,8 +58,9 @@ void Connection::flush() {
 void Connection::onTimer() {
   if (state_ == State::kWaiting) return dial();
   if (!fault_) {
-    fault_ = Fault{.text = url().secure && wire_ ? "it did not answer in time; is that its TLS port?"
-                                                 : "it did not answer in time"};
+    fault_ =
+        Fault{.text = url().secure && wire_ ? "it did not answer in time; is that its TLS port?"
+                                            : "it did not answer in time"};
   }
   drop();
 }
@@ -174,12 +175,14 @@ Fault Connection::transportFault() const {
   } else if (says("SSL") && says("wrong version number")) {
     fault = {kUnauthorized, "it does not speak TLS on that port"};
   } else if (says("SSL") && says("alert")) {
-    fault = {kUnauthorized, "it refused the TLS handshake or the client certificate: " + fault.text};
+    fault = {kUnauthorized,
+             "it refused the TLS handshake or the client certificate: " + fault.text};
   } else if (state_ == State::kOpening && !url().virtualHost.empty() &&
              pn_sasl_outcome(pn_sasl(wire_->transport())) == PN_SASL_OK) {
     // RabbitMQ gives no reason.
     fault.text = fmt::format(
-        "it hung up when asked for the virtual host \"{}\", which may not exist or be open to this user",
+        "it hung up when asked for the virtual host \"{}\", which may not exist or be open to this "
+        "user",
         url().virtualHost);
   } else if (!wire_->socketError().empty()) {
     fault.text = wire_->socketError();

@@ -142,13 +142,15 @@ void Consumer::onAttached() {
 
 void Consumer::onEnded(Fault fault) {
   const Destination& destination = source_.destination;
-  if (fault.condition == kNotFound && source_.create && !isReady() && canMake(destination) && !std::exchange(triedToCreate_, true)) {
+  if (fault.condition == kNotFound && source_.create && !isReady() && canMake(destination) &&
+      !std::exchange(triedToCreate_, true)) {
     receiver_.reset();
     management().makeQueue(destination.name, QueueKind::kDurable,
                            then([this] { attach(source_.destination); }));
     return;
   }
-  if (!source_.selector.empty() && !isReady()) fault.text += "; the selector is " + source_.selector;
+  if (!source_.selector.empty() && !isReady())
+    fault.text += "; the selector is " + source_.selector;
   connection().fail(about(destination, std::move(fault)));
 }
 

@@ -65,8 +65,8 @@ class Receiver final : public Link {
  public:
   Receiver(Connection& connection, const std::string& name, const std::string& address);
 
-  // How many more messages the broker may send. It can be lowered. With `drain`, the broker gives up
-  // what it can't use at once.
+  // How many more messages the broker may send. It can be lowered. With `drain`, the broker gives
+  // up what it can't use at once.
   void setCredit(int credit, bool drain = false);
   // Stops a broker that still has credit, once what it was already free to send has come.
   void pause(bool paused);

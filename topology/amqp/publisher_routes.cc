@@ -79,7 +79,8 @@ void Publisher::onEnded(Route& route, const Fault& fault) {
     if (attaching_ == &route) attaching_ = nullptr;
     hasNew_ = true;
     rejectWaiting(route, about(destination, fault).text);
-  } else if (refused && fault.condition == kNotFound && options_.create && canMake(destination) && !std::exchange(triedToCreate_, true)) {
+  } else if (refused && fault.condition == kNotFound && options_.create && canMake(destination) &&
+             !std::exchange(triedToCreate_, true)) {
     route.sender.reset();
     management().makeQueue(destination.name, *options_.create, then([this] { attach(*home_); }));
   } else {

@@ -34,9 +34,7 @@ void readProperties(const Item& list, const Bytes& wire, Headers& headers) {
 
 void readHeader(const Item& list, bool trustFirstAcquirer, Headers& headers) {
   Reader fields(list.content);
-  const auto number = [&](int64_t absent) {
-    return fields.nextOrNull().integerOr(absent);
-  };
+  const auto number = [&](int64_t absent) { return fields.nextOrNull().integerOr(absent); };
   headers.persistent = number(0) != 0;
   headers.priority = std::clamp<int64_t>(number(headers.priority), 0, 9);
   const auto timeToLive = static_cast<uint32_t>(number(0));
@@ -50,7 +48,9 @@ void readHeader(const Item& list, bool trustFirstAcquirer, Headers& headers) {
 // As older clients give it, such as `queue,temporary`.
 DestinationKind kindFromWords(std::string_view words) {
   using enum DestinationKind;
-  const auto has = [&](std::string_view word) { return words.find(word) != std::string_view::npos; };
+  const auto has = [&](std::string_view word) {
+    return words.find(word) != std::string_view::npos;
+  };
   if (has("topic")) return has("temporary") ? kTemporaryTopic : kTopic;
   return has("temporary") ? kTemporaryQueue : kQueue;
 }
@@ -74,7 +74,8 @@ Result<std::optional<BodyType>> readAnnotations(const Item& map, const Bytes& wi
     } else if (key.content == kReplyToAnnotation) {
       headers.replyToKind = static_cast<DestinationKind>(std::min<uint64_t>(
           value.integerOr(-1), static_cast<uint64_t>(DestinationKind::kUnknown)));
-    } else if (key.content == "x-opt-reply-type" && headers.replyToKind == DestinationKind::kUnknown) {
+    } else if (key.content == "x-opt-reply-type" &&
+               headers.replyToKind == DestinationKind::kUnknown) {
       headers.replyToKind = kindFromWords(value.content);
     }
   }

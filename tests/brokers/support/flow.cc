@@ -32,7 +32,9 @@ Texts commandFor(const FlowPlan& plan, const ScratchFolder& folder) {
 
 }  // namespace
 
-Flow::Flow(const FlowPlan& plan) : process_(commandFor(plan, folder_), {.environment = {plan.traced ? "PN_TRACE_FRM=1" : "PN_TRACE_FRM=0"}}) {}
+Flow::Flow(const FlowPlan& plan)
+    : process_(commandFor(plan, folder_),
+               {.environment = {plan.traced ? "PN_TRACE_FRM=1" : "PN_TRACE_FRM=0"}}) {}
 
 void Flow::await(const std::string& what, const std::function<bool()>& holds) {
   eventually([&] { return holds() || !process_.running(); });

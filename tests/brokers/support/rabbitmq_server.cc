@@ -40,10 +40,9 @@ definitions.local.path = {}
 
 class RabbitMqServer final : public Server {
   std::unique_ptr<Process> launch() override {
-    const std::string config =
-        fmt::format(kConfig, port(), tlsPort(), certificateFile("ca.pem"),
-                    certificateFile("server.pem"), certificateFile("server.key"),
-                    folder().write("definitions.json", kDefinitions));
+    const std::string config = fmt::format(
+        kConfig, port(), tlsPort(), certificateFile("ca.pem"), certificateFile("server.pem"),
+        certificateFile("server.key"), folder().write("definitions.json", kDefinitions));
     const std::string programs = fmt::format("{}/bin", std::getenv("MILLRACE_RABBITMQ"));
     const Process::Options options{
         .environment = {

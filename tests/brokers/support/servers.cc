@@ -96,10 +96,14 @@ std::string certificateFile(std::string_view name) {
   static const ScratchFolder folder;
   if (folder.read("server.p12").empty()) {
     const auto make = [](const std::string& file, const std::string& subject, bool signedByCa) {
-      std::vector<std::string> command{
-          "openssl", "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec", "-pkeyopt",
-          "ec_paramgen_curve:prime256v1", "-subj", "/CN=" + subject,
-          "-keyout", folder.path(file + ".key"), "-out", folder.path(file + ".pem")};
+      std::vector<std::string> command{"openssl",  "req",
+                                       "-x509",    "-nodes",
+                                       "-days",    "2",
+                                       "-newkey",  "ec",
+                                       "-pkeyopt", "ec_paramgen_curve:prime256v1",
+                                       "-subj",    "/CN=" + subject,
+                                       "-keyout",  folder.path(file + ".key"),
+                                       "-out",     folder.path(file + ".pem")};
       if (signedByCa) {
         command.insert(command.end(),
                        {"-CA", folder.path("ca.pem"), "-CAkey", folder.path("ca.key"), "-addext",
@@ -122,13 +126,12 @@ std::vector<std::string> javaCommand(std::vector<std::string> classAndArguments)
   static const ScratchFolder classes;
   const std::string path = fmt::format("{}:{}/*", classes.path(), std::getenv("MILLRACE_ARTEMIS"));
   if (classes.read("RoundTrip.class").empty()) {
-    mustRun({"javac", "-Xlint:all", "-Werror", "-proc:none", "-encoding", "UTF-8", "-cp", path, "-d",
-             classes.path(), projectFile("tests/brokers/java/ArtemisServer.java"),
+    mustRun({"javac", "-Xlint:all", "-Werror", "-proc:none", "-encoding", "UTF-8", "-cp", path,
+             "-d", classes.path(), projectFile("tests/brokers/java/ArtemisServer.java"),
              projectFile("tests/brokers/java/RoundTrip.java")});
   }
-  classAndArguments.insert(
-      classAndArguments.begin(),
-      {"java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", path});
+  classAndArguments.insert(classAndArguments.begin(), {"java", "-Xmx512m", "-XX:+UseSerialGC",
+                                                       "-XX:TieredStopAtLevel=1", "-cp", path});
   return classAndArguments;
 }
 

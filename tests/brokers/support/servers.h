@@ -17,10 +17,10 @@ std::string nameOf(Broker broker);
 std::string whyMissing(Broker broker);
 
 // Leaves the test if the broker is not installed: with a failure in CI, else with a loud skip.
-#define MILLRACE_NEEDS(broker)                                       \
-  if (const std::string why = whyMissing(broker); !why.empty()) {    \
-    if (isCi()) FAIL() << why;                                       \
-    GTEST_SKIP() << why;                                             \
+#define MILLRACE_NEEDS(broker)                                    \
+  if (const std::string why = whyMissing(broker); !why.empty()) { \
+    if (isCi()) FAIL() << why;                                    \
+    GTEST_SKIP() << why;                                          \
   }
 bool isCi();
 
