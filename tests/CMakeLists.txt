@@ -26,6 +26,7 @@ function(millrace_suite folder)
 endfunction()
 
 millrace_suite(topology)
+millrace_suite(fuzz millrace_components)
 millrace_suite(simulation millrace_spouts)
 millrace_suite(formats millrace_formats)
 millrace_suite(spouts millrace_components)

@@ -13,5 +13,6 @@ set_source_files_properties(cli/main.cc PROPERTIES
 
 if(MILLRACE_TESTS)
   add_subdirectory(bench)
+  add_subdirectory(fuzz)
   add_subdirectory(relay_bench)
 endif()

@@ -143,7 +143,8 @@ class SimulatedBolt final : public Bolt {
     for (HeldTuple& tuple : tuples) {
       if (step_.kind == Kind::kDelay)
         collector_->emit(kFirstStream, stepped(tuple->message(), 0), *tuple);
-      if (step_.kind == Kind::kSink && world_.chance(1)) tuple.settle(Status::replay("released"));
+      if (step_.kind == Kind::kSink && world_.chance(1) && world_.releasesLeft-- > 0)
+        tuple.settle(Status::replay("released"));
       if (step_.kind == Kind::kSink && tuple) confirm(*tuple);
       tuple.ack();
     }

@@ -48,6 +48,8 @@ struct World {
   // On the broker, waiting to be delivered.
   std::deque<uint32_t> ready;
   size_t settledCount = 0;
+  // Without a limit, a message with hundreds of outputs would never get them all through.
+  int releasesLeft = 10;
   // Each spout drops its connection when it sees this change.
   uint32_t brokerRestarts = 0;
   std::set<std::string> violations;

@@ -82,6 +82,9 @@ TEST(Definition, NamesTheFileLineKeyAndFixOfEachMistake) {
       {definition(plain, fed, "topology.workers: 0"), "from 1 to 1000"},
       {definition(plain, fed, "topology.worker.groups: {heavy: 1}"), "from 2 to 1000"},
       {definition(plain, fed, "topology.wrokers: 2"), R"(did you mean "topology.workers"?)"},
+      {"name: t\rspouts: []\r", "its lines end in CR alone"},
+      {"a: 1\nb:\n  c:\u00A02\n  d: 3\n", "no-break"},
+      {"{name: t},\n", "t.yaml:1: a stray comma"},
       {"bolts: []", "needs a source of messages"},
       {"spouts: [\n  {id: in\n", "t.yaml:"}};
   for (const auto& [text, expected] : cases) {

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
 #include "topology/base/text.h"
 #include "topology/config/syntaxes.h"
@@ -73,8 +76,43 @@ class YamlSettings {
   size_t values_ = 0;
 };
 
-// The two slips behind most syntax errors, which the parser's own words do not name.
+// At a stray comma, yaml-cpp 0.7 finds one empty document after another until memory runs out.
+class StrayCommaCheck final : public YAML::EventHandler {
+ public:
+  static void run(const std::string& text) {
+    std::istringstream input(text);
+    YAML::Parser parser(input);
+
+    for (StrayCommaCheck check; parser.HandleNextDocument(check);) {
+    }
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(lastStart_, mark.pos) == mark.pos)
+      throw YAML::Exception(mark, "a stray comma; remove it");
+  }
+
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnMapEnd() override {}
+
+  int lastStart_ = -1;
+};
+
+// The slips behind most syntax errors, which the parser's own words do not name.
 std::string_view hintFor(std::string_view text, int line) {
+  const bool hasNoBreakSpace = text.find(":\u00A0") != std::string_view::npos;
+  if (hasNoBreakSpace) return "; a no-break space follows a colon, so type a plain one there";
   for (; line > 0 && text.find('\n') != std::string_view::npos; --line) {
     text.remove_prefix(text.find('\n') + 1);
   }
@@ -86,8 +124,14 @@ std::string_view hintFor(std::string_view text, int line) {
 }  // namespace
 
 std::optional<Setting> parseYamlSettings(const Document& document, Problems& problems) {
+  if (document.text.find('\n') == std::string::npos &&
+      std::ranges::count(document.text, '\r') > 1) {
+    problems.error({document.file, 1}, "its lines end in CR alone; save it with LF or CRLF");
+    return std::nullopt;
+  }
   YamlSettings settings(document);
   try {
+    StrayCommaCheck::run(document.text);
     std::vector<YAML::Node> parts = YAML::LoadAll(document.text);
     std::erase_if(parts, [](const YAML::Node& part) { return part.IsNull(); });
     if (parts.empty()) return Setting{.place = {document.file, 1}};

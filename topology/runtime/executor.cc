@@ -12,6 +12,7 @@ namespace {
 
 // A task that was opened for an elastic bolt, or for a lost peer, is closed after this long unused.
 constexpr Duration kIdleBeforeClosing = std::chrono::seconds(10);
+constexpr Duration kLongestSweepGap = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -146,8 +147,11 @@ bool Executor::flush() {
 }
 
 void Executor::sweep() {
+  // After a stop or a long call, the answers that came in meanwhile must be read first.
+  const bool wasAway =
+      state_.loop.now() - std::exchange(sweptAt_, state_.loop.now()) > 2 * kLongestSweepGap;
   for (const auto& [key, bolt] : switchboard_->bolts()) {
-    bolt->expireStalled();
+    if (!wasAway || skippedSweep_) bolt->expireStalled();
     bolt->dropIfClosed();
     const bool scaledAway = bolt->index() >= state_.layout.tasks(bolt->component());
     const Duration patience = scaledAway ? Duration(1) : kIdleBeforeClosing;
@@ -158,9 +162,10 @@ void Executor::sweep() {
     const bool moved = !spoutLayout_.alwaysRuns(state_.self, spout->component(), spout->index());
     if (moved && spout->inFlight() == 0 && !spout->isBusy()) spout->close();
   }
+  skippedSweep_ = wasAway && !skippedSweep_;
   switchboard_->shrinkCalmRoutes();
   sweepTimer_->start(
-      std::min<Duration>(state_.topology.config.messageTimeout / 8, std::chrono::seconds(1)));
+      std::min<Duration>(state_.topology.config.messageTimeout / 8, kLongestSweepGap));
 }
 
 void Executor::setActive(bool active) {

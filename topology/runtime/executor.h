@@ -68,6 +68,8 @@ class Executor {
   // Where the spouts run: the layout of LoopState::spoutEpoch.
   Layout spoutLayout_;
   std::unique_ptr<Timer> sweepTimer_;
+  TimePoint sweptAt_;
+  bool skippedSweep_ = false;
   bool active_ = false;
   bool hasWork_ = true;
   bool closed_ = false;

@@ -1,0 +1,162 @@
+#include "tests/fuzz/targets.h"
+
+#include <stdexcept>
+
+#include "formats/json/json_path.h"
+#include "formats/multilang/frames.h"
+#include "formats/regex/regex.h"
+#include "formats/template.h"
+#include "formats/xml/xpath.h"
+#include "topology/config/sources.h"
+#include "topology/definition/trial_draft.h"
+#include "topology/message/amqp_message.h"
+#include "topology/message/json_line.h"
+
+namespace millrace::fuzz {
+namespace {
+
+void promise(bool kept, const char* what) {
+  if (!kept) throw std::logic_error(what);
+}
+
+// An expression on the first line, and a message with the rest as its body.
+std::pair<std::string_view, Message> expressionAndMessage(std::string_view input) {
+  const size_t end = std::min(input.find('\n'), input.size());
+  Message message(Bytes::copy(input.substr(std::min(end + 1, input.size()))), BodyType::kBytes);
+  message.setProperty(Bytes::literal("k"), Value::string("a'\"]b"));
+  return {input.substr(0, end), message};
+}
+
+std::string wireOf(const Message& message) {
+  std::string wire;
+  const std::string_view rest = amqp::encodeMessage(message, {}, wire);
+  return wire.append(rest);
+}
+
+void amqpSections(std::string_view input) {
+  const Result<Message> message = amqp::decodeMessage(Bytes::copy(input));
+  if (!message) return;
+  std::string line;
+  appendJsonLine(line, *message);
+  const Result<Message> again = amqp::decodeMessage(Bytes::copy(wireOf(*message)));
+  promise(again && again->body() == message->body(), "a message that was read can be sent on");
+}
+
+void jsonLine(std::string_view input) {
+  const Result<Message> message = parseJsonLine(input);
+  if (!message) return;
+  std::string line;
+  appendJsonLine(line, *message);
+  promise(static_cast<bool>(parseJsonLine(line)), "a line that was written can be read");
+  promise(static_cast<bool>(amqp::decodeMessage(Bytes::copy(wireOf(*message)))),
+          "a line can be sent");
+}
+
+void definition(std::string_view input) {
+  // So that it reads no file, and loads no plug-in.
+  Sources none;
+  const Sources::Scope scope(none, Sources::Scope::Use::kReplay);
+  Problems problems;
+  auto trial = readTrialDraft(
+      {std::make_shared<SourceFile>(SourceFile{"fuzz"}), std::string(input)}, {}, problems);
+  const bool valid = trial && connect(std::move(trial->draft), problems);
+  promise(valid || problems.errorCount() > 0, "a refusal has a reason");
+}
+
+void textTemplate(std::string_view input) {
+  const auto [text, message] = expressionAndMessage(input);
+  const Template parsed(text);
+  for (const Escape escape :
+       {Escape::kNone, Escape::kXml, Escape::kJson, Escape::kUrl, Escape::kRegex}) {
+    promise(parsed.fill(message, escape) == text || !parsed.isConstant(),
+            "fixed text stays as it is");
+  }
+}
+
+void regex(std::string_view input) {
+  const auto [pattern, message] = expressionAndMessage(input);
+  const Result<Regex> parsed = Regex::parse(pattern);
+  if (!parsed) return;
+  size_t count = 0;
+  for (RegexMatches matches(*parsed, message.body()); matches.next();) ++count;
+  promise(parsed->search(message.body()) == (count > 0), "searching and matching agree");
+}
+
+template <class Path>
+void path(std::string_view input) {
+  const auto [text, message] = expressionAndMessage(input);
+  const Result<Path> parsed = Path::parse(text);
+  if (!parsed) return;
+  Selection whole;
+  std::string scratch;
+  const bool selected = static_cast<bool>(parsed->select(message, message, whole));
+  promise(!selected || parsed->value(message, scratch), "what can be selected from can be tested");
+  if constexpr (std::is_same_v<Path, XPath>) {
+    if (!parsed->canStream()) return;
+    const auto stream = parsed->stream(message, 1 << 20);
+    Selection pieces;
+    const std::string_view body = message.body();
+    const bool streamed = stream &&
+                          (*stream)->feed(body.substr(0, body.size() / 2), false, pieces) &&
+                          (*stream)->feed(body.substr(body.size() / 2), true, pieces);
+    promise(!selected || !streamed || pieces.size() == whole.size(),
+            "streaming gives the same items");
+  }
+}
+
+void multilangFrames(std::string_view input) {
+  const auto framesOf = [&](size_t pieceSize) {
+    multilang::FrameReader reader;
+    std::vector<std::string> frames;
+    for (size_t at = 0; at < input.size(); at += pieceSize) {
+      reader.add(input.substr(at, pieceSize));
+      while (const auto frame = reader.next()) frames.emplace_back(*frame);
+    }
+    return frames;
+  };
+  promise(framesOf(1) == framesOf(input.size()), "frames do not depend on how reads fall");
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& targets() {
+  const std::vector<std::string> lines{
+      R"({"headers": {"JMSType": "t", "JMSMessageID": "ID:AMQP_ULONG:7", "JMSReplyTo": "q"}, "properties": {"s": "x", "n": 1.5, "b": true}, "body": "text"})",
+      R"({"type": "map", "body": {"k": 1, "v": null}})", R"({"type": "stream", "body": [1, "a"]})",
+      R"({"type": "bytes", "body_base64": "AP8="})"};
+  std::vector<std::string> wires(lines.size());
+  for (size_t index = 0; index < lines.size(); ++index)
+    wires[index] = wireOf(*parseJsonLine(lines[index]));
+  const std::string json = R"({"a": [{"b": 1, "c": "x\u00e9"}, {"b": -2.5e3, "c": [true, null]}]})";
+  const std::string xml =
+      R"(<?xml version="1.0"?><r xmlns:p="u"><i a='1'>x&amp;<![CDATA[y]]></i><!--c--><i><p:j/></i></r>)";
+  static const std::map<std::string, Target> kAll{
+      {"frame", frameTarget()},
+      {"amqp", {amqpSections, wires}},
+      {"json-line", {jsonLine, lines}},
+      {"definition",
+       {definition,
+        {"name: t\nspouts: [{id: a, type: jms, url: 'amqp://u:p@127.0.0.1', queue: q}]\nbolts:\n"
+         "- {id: b, type: branch, parallelism: {min: 1, max: 2}, targetElement: /a, conditions: "
+         "[{type: regex, value: x, event: e}]}\n"
+         "streams: [{from: a, to: b, grouping: {type: FIELDS, args: [k]}}, {from: b, stream: e, "
+         "to: discard}]",
+         R"({"ClassName": "org.qbroker.node.SelectNode", "Ruleset": [{"Name": "r", "JMSPropertyGroup": [{"a": "^b"}], "EOTBytes": "0x0a"}], "OutLink": ["a", "b", "c", {"Name": "d", "Partition": "0,1"}]})",
+         "type: action\nRuleset: [{Name: r, FormatterArgument: [{FieldName: a, Template: "
+         "['##b##'], Substitution: ['s/a/b/g']}]}]",
+         R"(<components><component name="b" subType="conditionalBranch"><targetElement>/a</targetElement><condition type="empty" event="e"/></component><pipeline name="p"><stages><stage component="b"/></stages><branches><branch event="e" pipeline="p"/></branches></pipeline></components>)"}}},
+      {"template", {textTemplate, {"a ##k## ##body## ##JMSPriority## #\n<b>"}}},
+      {"regex", {regex, {"(?i)^a\\w+[^\\d\\]]{1,3}(b|\\Qc.\\E)$\nAbcxb\n", "abc$\nxabc\n"}}},
+      {"json-path",
+       {path<JsonPath>,
+        {"$.a[?@.b > 0 && match(@.c, 'x.')].c\n" + json, "$..[0:2:1,'##k##']\n" + json,
+         "a[b > 0].c\n" + json}}},
+      {"xpath",
+       {path<XPath>,
+        {"/r/i\n" + xml, "//i[@a='1']/text()\n" + xml, "/r/*[last()]/.. | //i[.='##k##']\n" + xml,
+         "/r\n<!DOCTYPE r [<!ENTITY e 'v'>]><r>&e;</r>"}}},
+      {"multilang", {multilangFrames, {"{\"command\": \"ack\"}\nend\n\r\n[1]\r\nend\r\n"}}}};
+  return kAll;
+}
+
+}  // namespace millrace::fuzz

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+// One target for each parser that Millrace has of its own. A target takes any bytes, and throws
+// only if the parser breaks a promise.
+namespace millrace::fuzz {
+
+struct Target {
+  void (*run)(std::string_view input);
+  // Where fuzzing starts, and each input that once found a fault. The tests run them all.
+  std::vector<std::string> seeds;
+};
+
+const std::map<std::string, Target>& targets();
+
+// The frame target needs a running loop, and so has a file of its own.
+Target frameTarget();
+
+}  // namespace millrace::fuzz
