@@ -20,6 +20,7 @@ proto::Status outlineOf(const Topology& topology, const proto::Size& size) {
     info.set_is_spout(component.kind == ComponentKind::kSpout);
     info.set_tasks(layout.tasks(index));
     info.set_least_tasks(layout.leastTasks(index));
+    for (const auto& stream : component.declaration.streams) info.add_streams(stream.name);
   }
   for (const Edge& edge : topology.edges) {
     proto::EdgeInfo& info = *status.add_edges();

@@ -5,6 +5,7 @@
 #include "topology/amqp/stable_ids.h"
 #include "topology/amqp/trouble_log.h"
 #include "topology/api/registry.h"
+#include "topology/api/watchable.h"
 #include "topology/base/text.h"
 #include "topology/config/value_types.h"
 
@@ -20,7 +21,7 @@ Choices<DeliveryMode> choices(DeliveryMode /*any*/) {
 }
 
 // Sends each tuple to a broker, and acks it when the broker has confirmed it.
-class JmsSink final : public Bolt {
+class JmsSink final : public Bolt, public BrokerClient {
  public:
   void describe(Keys& keys) override {
     keys.optional("queue", queue_,
@@ -90,6 +91,8 @@ class JmsSink final : public Bolt {
     closed_ = true;
     if (publisher_) publisher_->close();
   }
+
+  bool isConnected() const override { return publisher_ && publisher_->isReady(); }
 
   bool busy() const override {
     if (!publisher_) return false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "topology/base/log.h"
+#include "topology/base/log_control.h"
 #include "topology/metrics/totals.h"
 
 namespace millrace {
@@ -52,16 +53,14 @@ void SupervisedWorker::start() {
     numbers.push_back(far.get());
     farEnds.push_back(std::move(far));
     Loop& loop = loops_.emplace_back();
-    const auto received = [&loop](const std::string& message) {
-      loop.owesReport = !loop.report.emplace().ParseFromString(message);
-      loop.wasReady = loop.wasReady || obstacleOf(*loop.report, false).empty();
-    };
+    const auto received = [this, &loop](const std::string& message) { onReport(loop, message); };
     loop.channel = std::make_unique<Channel>(loop_, std::move(near),
                                              Channel::Handler{received, [this] { onDeath(); }});
   }
   if (isChildProcess_) {
     process_.emplace(numbers, [&] {
       log::setProcessName(fmt::format("worker {}", setup_.index));
+      const log::RepeatsScope repeats;
       const Worker untilDismissed(topology_, setup_, std::move(farEnds));
     });
     log::info(fmt::format("worker {} started, pid {}", setup_.index, process_->pid()));
@@ -70,6 +69,14 @@ void SupervisedWorker::start() {
   }
   startedAt_ = loop_.now();
   tell();
+}
+
+void SupervisedWorker::onReport(Loop& loop, const std::string& message) {
+  loop.owesReport = !loop.report.emplace().ParseFromString(message);
+  loop.wasReady = loop.wasReady || obstacleOf(*loop.report, false).empty();
+  loop.reportedAt = Clock::now();
+  loop.meter.measure(*loop.report, loop.reportedAt);
+  samples_.insert(samples_.end(), loop.report->samples().begin(), loop.report->samples().end());
 }
 
 void SupervisedWorker::onDeath() {
@@ -102,7 +109,9 @@ void SupervisedWorker::poll() {
   proto::Command command;
   command.set_phase(phase_);
   command.set_paused(orders_.paused());
+  *command.mutable_taps() = orders_.taps();
   for (Loop& loop : loops_) {
+    if (loop.report && isSilent(loop)) forgetRates(*loop.report);
     if (!std::exchange(loop.owesReport, true)) loop.channel->send(command.SerializeAsString());
   }
 }
@@ -162,6 +171,10 @@ proto::WorkerStatus SupervisedWorker::status() const {
   }
   status.set_state(status.trouble().empty() ? proto::WorkerStatus::READY
                                             : proto::WorkerStatus::WAITING);
+  if (std::ranges::any_of(loops_, [&](const Loop& loop) { return isSilent(loop); })) {
+    status.set_trouble(
+        "a thread has stopped reporting, so its counts are old; a bolt may be stuck");
+  }
   return status;
 }
 

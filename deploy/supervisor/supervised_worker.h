@@ -2,9 +2,11 @@
 
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "deploy/supervisor/forked_process.h"
 #include "proto/deployment.pb.h"
+#include "topology/metrics/meter.h"
 #include "topology/runtime/channel.h"
 #include "topology/runtime/worker.h"
 
@@ -23,6 +25,7 @@ class SupervisedWorker {
   void tell();
   // Asks for a report from each loop that does not owe one.
   void poll();
+  std::vector<proto::TapSample> takeSamples() { return std::exchange(samples_, {}); }
 
   proto::Phase phase() const { return phase_; }
   void enter(proto::Phase phase, Duration limit);
@@ -40,13 +43,18 @@ class SupervisedWorker {
   struct Loop {
     std::unique_ptr<Channel> channel;
     std::optional<proto::Report> report;
+    TimePoint reportedAt;
+    Meter meter;
     bool owesReport = false;
     // None of its tasks was held back, at some time since it started.
     bool wasReady = false;
   };
 
   void start();
+  void onReport(Loop& loop, const std::string& message);
   void onDeath();
+  // Its thread is stuck, so its last rates say nothing of the present.
+  bool isSilent(const Loop& loop) const { return loop_.now() - loop.reportedAt > Meter::kWindow; }
 
   const Topology& topology_;
   EventLoop& loop_;
@@ -59,6 +67,7 @@ class SupervisedWorker {
   std::unique_ptr<Worker> threads_;
   std::deque<Loop> loops_;
   proto::Report retired_;
+  std::vector<proto::TapSample> samples_;
   std::unique_ptr<Timer> restartTimer_;
   TimePoint startedAt_;
   Duration restartPause_{};

@@ -86,7 +86,12 @@ void Supervisor::tellAll() {
 }
 
 void Supervisor::poll() {
-  for (auto& [index, worker] : workers_) worker.poll();
+  taps_.list(orders_, loop_.now());
+  for (auto& [index, worker] : workers_) {
+    for (const proto::TapSample& sample : worker.takeSamples()) taps_.deliver(sample);
+    worker.poll();
+  }
+  log::sumUpRepeats();
   pollTimer_->start(kPollInterval);
 }
 

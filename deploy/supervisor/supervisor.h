@@ -4,6 +4,8 @@
 
 #include "deploy/supervisor/socket_folder.h"
 #include "deploy/supervisor/supervised_worker.h"
+#include "deploy/supervisor/tap_desk.h"
+#include "topology/base/log_control.h"
 
 namespace millrace {
 
@@ -47,6 +49,9 @@ class Supervisor {
   Activity activity() const;
   // As of the last poll, which is at most kPollInterval ago.
   proto::Status status() const;
+  Result<std::string> tap(const proto::TapOrder& order) {
+    return taps_.collect(order, loop_.now());
+  }
   static constexpr Duration kPollInterval = std::chrono::milliseconds(200);
 
  private:
@@ -63,7 +68,9 @@ class Supervisor {
   std::optional<SocketFolder> sockets_;
   proto::Command orders_;
   proto::Phase phase_ = proto::RUNNING;
+  log::RepeatsScope repeats_;
   std::map<uint32_t, SupervisedWorker> workers_;
+  TapDesk taps_;
   proto::Report retired_;
   std::string abortReason_;
   std::unique_ptr<Timer> pollTimer_;

@@ -113,11 +113,12 @@ void JmsSpout::deactivate() {
   ledger_->pause();
 }
 
-Verdict JmsSpout::ownVerdict(std::string reason) const {
+Verdict JmsSpout::ownVerdict(MessageId id, std::string reason) {
   Verdict verdict;
   verdict.add({.outcome = Outcome::kRejected,
                .reason = std::move(reason),
                .component = collector_->componentId()});
+  noteOwnFailure(verdict, recall(id));
   return verdict;
 }
 
@@ -138,12 +139,12 @@ void JmsSpout::onMessage(amqp::Delivery delivery, const Bytes& wire) {
   if (!message) {
     log::warn(fmt::format("{}: dead-lettering what is {}", collector_->componentId(),
                           message.error().message));
-    ledger_->condemn(id, ownVerdict(message.error().message), 1);
+    ledger_->condemn(id, ownVerdict(id, message.error().message), 1);
   } else if (spent) {
     const std::string reason =
         fmt::format("delivered {} times and never finished: it may be killing the worker", earlier);
     log::warn(fmt::format("{}: dead-lettering a message {}", collector_->componentId(), reason));
-    ledger_->condemn(id, ownVerdict(reason), earlier);
+    ledger_->condemn(id, ownVerdict(id, reason), earlier);
   } else if (suspect) {
     ledger_->runAlone(id);
   }
@@ -169,7 +170,7 @@ bool JmsSpout::nextTuple() {
       collector_->emit(kFirstStream, *tuple, *id);
       return true;
     }
-    fail(*id, ownVerdict(tuple.error().message));
+    fail(*id, ownVerdict(*id, tuple.error().message));
   }
   return false;
 }

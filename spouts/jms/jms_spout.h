@@ -13,7 +13,7 @@ namespace millrace {
 
 // Reads a queue or a topic over AMQP 1.0, with the methods of Storm's JmsSpout. Call the setters
 // before it is added to a topology. An override of a virtual method calls the one here too.
-class JmsSpout : public Spout, private Ledger::Broker {
+class JmsSpout : public Spout, public MessageKeeper, public BrokerClient, private Ledger::Broker {
  public:
   void setJmsAcknowledgeMode(AcknowledgeMode mode) { settings_.ledger.mode = mode; }
   AcknowledgeMode getJmsAcknowledgeMode() const { return settings_.ledger.mode; }
@@ -44,6 +44,8 @@ class JmsSpout : public Spout, private Ledger::Broker {
   void flush() override;
   void close() override;
   bool busy() const override;
+  Kept recall(MessageId id) override { return ledger_->recall(id); }
+  bool isConnected() const override { return consumer_ && consumer_->isReady(); }
 
  protected:
   // Null while there is no connection.
@@ -59,7 +61,7 @@ class JmsSpout : public Spout, private Ledger::Broker {
             uint32_t attempts) override;
 
   void onMessage(amqp::Delivery delivery, const Bytes& wire);
-  Verdict ownVerdict(std::string reason) const;
+  Verdict ownVerdict(MessageId id, std::string reason);
   void openDeadLetters();
   void holdBack(const std::string& reason);
   void wakeAt(TimePoint due, TimePoint now);

@@ -122,6 +122,11 @@ bool Ledger::fail(MessageId id, const Verdict& verdict, TimePoint now) {
   return true;
 }
 
+MessageKeeper::Kept Ledger::recall(MessageId id) {
+  const Entry* entry = find(id);
+  return {entry != nullptr ? &entry->message : nullptr, retries_.attemptsUsed(id) + 1};
+}
+
 // Everything unsettled goes again, in the order in which it arrived.
 void Ledger::recover() {
   if (settings_.mode == Mode::kDupsOk) acceptDone();

@@ -5,6 +5,7 @@
 
 #include "spouts/jms/acknowledge_mode.h"
 #include "topology/api/retries.h"
+#include "topology/api/watchable.h"
 #include "topology/base/slots.h"
 
 struct pn_delivery_t;
@@ -51,6 +52,7 @@ class Ledger {
   // Each returns false, and does nothing, for a message that is not in flight.
   bool ack(MessageId id);
   bool fail(MessageId id, const Verdict& verdict, TimePoint now);
+  MessageKeeper::Kept recall(MessageId id);
   void buried(MessageId id);
   void committed();
   // Settles the batches that are due. Call it at the end of each turn.

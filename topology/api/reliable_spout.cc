@@ -40,6 +40,7 @@ bool ReliableSpout::nextTuple() {
   } else {
     Verdict verdict;
     verdict.add({Outcome::kRejected, std::move(next.unreadable), {}, collector_->componentId()});
+    noteOwnFailure(verdict, recall(id));
     bury(id, verdict);
   }
   return true;

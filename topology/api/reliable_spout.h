@@ -1,13 +1,14 @@
 #pragma once
 
 #include "topology/api/retries.h"
+#include "topology/api/watchable.h"
 #include "topology/base/slots.h"
 
 namespace millrace {
 
 // The short way to write a spout. It keeps each message until its tree is done, replays it after a
 // failure, keeps the counts and bounds what is pending. It declares the stream `default`.
-class ReliableSpout : public Spout {
+class ReliableSpout : public Spout, public MessageKeeper {
  public:
   // An override of any of these four calls the one here too.
   void describe(Keys& keys) override;
@@ -18,6 +19,7 @@ class ReliableSpout : public Spout {
   bool nextTuple() final;
   void ack(MessageId id) final;
   void fail(MessageId id, const Verdict& verdict) final;
+  Kept recall(MessageId id) final { return {&pending_[id].message, retries_.attemptsUsed(id) + 1}; }
 
  protected:
   struct Received {

@@ -11,6 +11,8 @@ void addTask(proto::TaskReport& total, const proto::TaskReport& task);
 void addReport(proto::Report& total, const proto::Report& report);
 // Makes a report that of a loop that has gone: what was pending there has gone back to its source.
 void retire(proto::Report& report);
+void forgetRates(proto::Report& report);
+void forgetBodies(proto::Report& report);
 
 proto::TaskReport spoutTotal(const proto::Report& report);
 

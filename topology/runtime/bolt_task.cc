@@ -169,6 +169,7 @@ void BoltTask::emitDirect(StreamId stream, uint32_t task, const Message& message
                                                  directTaskCount(stream), task)});
   }
   const uint32_t ordinal = TupleAccess::nextOrdinal(anchor);
+  if (!state_.taps.isEmpty()) offerToTaps(static_cast<size_t>(stream), message);
   ++emitted_[static_cast<size_t>(stream)];
   for (Route& route : outputs_.routes(static_cast<size_t>(stream), tuple.tree->epoch)) {
     route.isDirect() ? route.sendDirect(task, tuple, anchor.lineage().id, ordinal)
@@ -182,6 +183,7 @@ void BoltTask::divert(StreamId stream, const Tuple& anchor, std::string reason, 
     marked.editHeaders().failure = Bytes::adopt(std::move(reason));
     forward(stream, marked, anchor);
   } else if (Tree* tree = treeOf(anchor)) {
+    offerToTaps(static_cast<size_t>(stream), anchor.message());
     ++emitted_[static_cast<size_t>(stream)];
     fail(*tree, anchor.lineage(), {Outcome::kRejected, std::move(reason), std::move(rule)});
   }
@@ -312,6 +314,7 @@ void BoltTask::report(proto::TaskReport& report) const {
   report.set_executed(executed_);
   report.set_late(late_);
   report.set_pending(heldInputs_);
+  report.set_is_full((obstacles_ & (kHeldBack | kHoldsEnough)) != 0 && outputs_.fullLanes == 0);
 }
 
 }  // namespace millrace

@@ -199,6 +199,12 @@ size_t Executor::finishedSpouts() const {
   return std::ranges::count_if(spouts_, [](const auto& spout) { return spout->isFinished(); });
 }
 
+void Executor::followTaps(const proto::Command& command) {
+  if (!state_.taps.follow(command)) return;
+  for (const auto& spout : spouts_) spout->followTaps();
+  for (const auto& [key, bolt] : switchboard_->bolts()) bolt->followTaps();
+}
+
 void Executor::report(proto::Report& report) const {
   for (const auto& spout : spouts_) spout->report(*report.add_tasks());
   for (const auto& [key, bolt] : switchboard_->bolts()) bolt->report(*report.add_tasks());

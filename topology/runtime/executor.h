@@ -10,8 +10,9 @@
 namespace millrace {
 
 namespace proto {
+class Command;
 class Report;
-}
+}  // namespace proto
 class SpoutTask;
 class Switchboard;
 
@@ -53,6 +54,9 @@ class Executor {
   // Why the whole topology must stop, if it must.
   const std::string& abortReason() const { return state_.abortReason; }
   void report(proto::Report& report) const;
+  // Opens and closes taps until they are those that the command lists.
+  void followTaps(const proto::Command& command);
+  void moveSamplesTo(proto::Report& report) { state_.taps.moveSamplesTo(report); }
 
  private:
   void openBolts();

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "topology/metrics/failure_log.h"
+#include "topology/metrics/taps.h"
 #include "topology/runtime/layout.h"
 #include "topology/runtime/pace.h"
 #include "topology/tracking/joins.h"
@@ -40,6 +41,7 @@ struct LoopState {
   Trees trees;
   Joins joins{trees};
   FailureLog failures;
+  Taps taps;
   // Each lane that has tuples queued, in the order in which they are served.
   std::deque<Lane*> waitingLanes;
   // While a bolt is being timed, where the bolts that it calls add their own time.

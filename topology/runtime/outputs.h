@@ -15,6 +15,8 @@ struct Outputs {
     bool isDirect = false;
     // It is wired to bolts, and there is nothing else to do for a tuple on it.
     bool isPlain = false;
+
+    void decidePlain(bool isTapped) { isPlain = isWired && !isDiscarded && !isDirect && !isTapped; }
   };
   struct Routing {
     uint32_t epoch = 0;

@@ -14,6 +14,19 @@ constexpr uint32_t kTimedEvery = 64;
 
 }  // namespace
 
+void SpoutTask::openInstance() {
+  keeper_ = dynamic_cast<MessageKeeper*>(instance_.get());
+  if (keeper_ != nullptr) {
+    keeper_->noteOwnFailure = [this](const Verdict& verdict, const MessageKeeper::Kept& kept) {
+      Failure cause = verdict.failures.front();
+      cause.host = state_.host;
+      ++failed_;
+      record(cause, kept.message != nullptr ? kept.message->headers().messageId.view() : "", kept);
+    };
+  }
+  spout().open(*this);
+}
+
 void SpoutTask::setActive(bool active) {
   if (!isOpen() || std::exchange(active_, active) == active) return;
   abortOnThrow([&] { active ? spout().activate() : spout().deactivate(); });
@@ -77,9 +90,16 @@ void SpoutTask::noteSuspect(MessageId id) {
 void SpoutTask::noteFailure(const Tree& tree) {
   const Failure& cause = tree.verdict->failures.front();
   ++(cause.timedOut ? timedOut_ : failed_);
-  if (!state_.failures.record(cause, tree.sourceId) || !state_.logsFailures) return;
+  const auto kept = keeper_ != nullptr ? keeper_->recall(tree.token) : MessageKeeper::Kept();
+  if (!record(cause, tree.sourceId, kept) || !state_.logsFailures) return;
   log::warn(fmt::format("{}: a message failed in {}: {} (more like it are only counted)",
                         definition_.id, cause.component, cause.reason));
+}
+
+bool SpoutTask::record(const Failure& cause, std::string_view id, const MessageKeeper::Kept& kept) {
+  std::string scratch;
+  return state_.failures.record(
+      cause, {id, kept.attempt, kept.message != nullptr ? bodyText(*kept.message, scratch) : ""});
 }
 
 void SpoutTask::report(proto::TaskReport& report) const {
@@ -91,6 +111,7 @@ void SpoutTask::report(proto::TaskReport& report) const {
   report.set_retried(counts_.retried);
   report.set_pending(counts_.pending());
   report.set_finished(isFinished());
+  report.set_is_full(active_ && (outputs_.fullLanes > 0 || counts_.pending() >= maxPending()));
   TimePoint oldest = state_.loop.now();
   for (const Tree& tree : state_.trees.all()) {
     if (tree.open > 0 && tree.owner == this) oldest = std::min(oldest, tree.began);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "topology/api/watchable.h"
 #include "topology/runtime/task.h"
 
 namespace millrace {
@@ -28,12 +29,15 @@ class SpoutTask final : public TaskOf<SpoutCollector>, TreeOwner {
   void finish() override { finished_ = true; }
 
  private:
-  void openInstance() override { spout().open(*this); }
+  void openInstance() override;
   void treeEnded(Tree& tree) override;
   void noteSuspect(MessageId id);
   void noteFailure(const Tree& tree);
+  // Says whether the cause is a new one.
+  bool record(const Failure& cause, std::string_view id, const MessageKeeper::Kept& kept);
   Spout& spout() { return static_cast<Spout&>(*instance_); }
 
+  MessageKeeper* keeper_ = nullptr;
   SourceCounts counts_;
   size_t inFlight_ = 0;
   size_t earlierInFlight_ = 0;

@@ -45,7 +45,7 @@ Outputs& Switchboard::outputs(uint32_t component) {
     stream.isWired = true;
     stream.isDiscarded |= edge.to == Edge::kDiscard;
     stream.isDirect |= edge.to != Edge::kDiscard && edge.grouping.type == GroupingType::kDirect;
-    stream.isPlain = !stream.isDiscarded && !stream.isDirect;
+    stream.decidePlain(false);
   }
   for (Epoch& epoch : epochs_) addRouting(component, epoch);
   return outputs;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "proto/control.pb.h"
+#include "topology/api/watchable.h"
 
 namespace millrace {
 
@@ -46,7 +47,20 @@ void Task::abortWith(std::string_view reason) {
   state_.abort(fmt::format("{}: {}", definition_.id, reason));
 }
 
+void Task::followTaps() {
+  for (size_t stream = 0; stream < outputs_.streams.size(); ++stream) {
+    outputs_.streams[stream].decidePlain(
+        state_.taps.watches(definition_.id, definition_.declaration.streams[stream].name));
+  }
+}
+
+void Task::offerToTaps(size_t stream, const Message& message) {
+  state_.taps.offer(definition_.id, definition_.declaration.streams[stream].name, message,
+                    state_.loop.now());
+}
+
 bool Task::sendsAnyway(size_t stream, const Passing& tuple) {
+  if (!state_.taps.isEmpty()) offerToTaps(stream, tuple.message);
   const Outputs::Stream& output = outputs_.streams[stream];
   const StreamDeclaration& declared = definition_.declaration.streams[stream];
   if (output.isDiscarded) ++discarded_;
@@ -103,6 +117,10 @@ void Task::report(proto::TaskReport& report) const {
   const Duration ongoing = isHeldBack() ? state_.loop.now() - heldBackSince_ : Duration{};
   report.set_held_back_seconds(toSeconds(heldBackFor_ + ongoing));
   report.set_held_back(heldBackBy_);
+  if (const auto* client = dynamic_cast<const BrokerClient*>(instance_.get()); client && isOpen()) {
+    report.set_broker_clients(1);
+    report.set_connected(client->isConnected() ? 1 : 0);
+  }
 }
 
 }  // namespace millrace

@@ -26,6 +26,8 @@ class Task {
   bool isBusy() const { return instance_ && instance_->busy(); }
   // Destroys the instance, if it is closed and has finished its I/O.
   void dropIfClosed();
+  // Takes the streams that are tapped off the fast path, and puts the others back.
+  void followTaps();
 
   uint32_t component() const { return component_; }
   uint32_t index() const { return index_; }
@@ -55,6 +57,7 @@ class Task {
     for (Route& route : outputs_.routes(index, tuple.tree->epoch))
       route.send(tuple, parent, ordinal);
   }
+  void offerToTaps(size_t stream, const Message& message);
   // Adds the failure, with this task's name, to the tree.
   void fail(Tree& tree, const Lineage& lineage, Failure failure);
 

@@ -5,6 +5,7 @@
 
 #include <tuple>
 
+#include "topology/base/log_control.h"
 #include "topology/runtime/channel.h"
 #include "topology/runtime/executor.h"
 
@@ -51,6 +52,8 @@ class LoopRunner {
       network_->setAddresses({command.addresses().begin(), command.addresses().end()});
     }
     if (command.has_size()) executor.rescale(layoutOf(topology_, command.size()));
+    executor.followTaps(command);
+    log::sumUpRepeats();
     phase_ = command.phase();
     executor.setActive(phase_ == proto::RUNNING && !command.paused());
     if (phase_ == proto::CLOSING) executor.close();
@@ -69,6 +72,7 @@ class LoopRunner {
     if (std::exchange(news_, news) == news && !asked) return;
     proto::Report report;
     executor.report(report);
+    executor.moveSamplesTo(report);
     report.set_phase(phase_);
     report.set_phase_is_complete(complete);
     channel_.send(report.SerializeAsString());
