@@ -20,3 +20,7 @@ find_path(CPPZMQ_INCLUDE zmq.hpp REQUIRED)
 # Debian ships Proton with no CMake config, and its core with no unversioned name.
 find_library(PROTON_CORE NAMES qpid-proton-core libqpid-proton-core.so.10 REQUIRED)
 find_library(PROTON_CPP qpid-proton-cpp REQUIRED)
+
+# The dashboard's charts and graph layout: Debian's libjs-chart.js and node-dagre-layout.
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+find_file(DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)

@@ -15,31 +15,6 @@ namespace {
 
 using WorkerStatus = proto::WorkerStatus;
 
-Result<> applyScaling(const Topology& topology, const Deployment::Scaling& scaling,
-                      proto::Size& size) {
-  if (scaling.workers) {
-    if (Result<> fits = topology.config.checkWorkers(*scaling.workers); !fits) return fits;
-    size.set_workers(*scaling.workers);
-  }
-  for (const auto& [id, tasks] : scaling.tasks) {
-    const ComponentDefinition* component = topology.find(id);
-    if (component == nullptr) {
-      std::vector<std::string> ids(topology.components.size());
-      std::ranges::transform(topology.components, ids.begin(), &ComponentDefinition::id);
-      return Error{fmt::format("{} has no spout or bolt \"{}\"; {}", topology.name, id,
-                               suggestion(id, ids))};
-    }
-    if (tasks < 1 || tasks > ComponentDefinition::kMostTasks) {
-      return Error{
-          fmt::format("{} can have from 1 to {} tasks", id, ComponentDefinition::kMostTasks)};
-    }
-    if (tasks > 1 && component->declaration.singleton)
-      return Error{id + " can only run as a single task"};
-    (*size.mutable_parallelism())[id] = tasks;
-  }
-  return {};
-}
-
 // A size that `scale` chose stays, unless the file now says something else than it did. Workers
 // that go on running know only the earlier file, so each number that has changed is written out.
 proto::Size carriedSize(const Bundle& running, const Topology& next) {
@@ -73,6 +48,31 @@ std::string describe(const WorkerStatus& worker) {
 }
 
 }  // namespace
+
+Result<> applyScaling(const Topology& topology, const Deployment::Scaling& scaling,
+                      proto::Size& size) {
+  if (scaling.workers) {
+    if (Result<> fits = topology.config.checkWorkers(*scaling.workers); !fits) return fits;
+    size.set_workers(*scaling.workers);
+  }
+  for (const auto& [id, tasks] : scaling.tasks) {
+    const ComponentDefinition* component = topology.find(id);
+    if (component == nullptr) {
+      std::vector<std::string> ids(topology.components.size());
+      std::ranges::transform(topology.components, ids.begin(), &ComponentDefinition::id);
+      return Error{fmt::format("{} has no spout or bolt \"{}\"; {}", topology.name, id,
+                               suggestion(id, ids))};
+    }
+    if (tasks < 1 || tasks > ComponentDefinition::kMostTasks) {
+      return Error{
+          fmt::format("{} can have from 1 to {} tasks", id, ComponentDefinition::kMostTasks)};
+    }
+    if (tasks > 1 && component->declaration.singleton)
+      return Error{id + " can only run as a single task"};
+    (*size.mutable_parallelism())[id] = tasks;
+  }
+  return {};
+}
 
 Deployment::Deployment(Scheduler& scheduler, std::string name, Options options)
     : scheduler_(scheduler), name_(std::move(name)), options_(std::move(options)) {}

@@ -75,4 +75,8 @@ class Deployment {
   bool wasRefused_ = false;
 };
 
+// Changes `size`, unless the topology can't be scaled that way.
+Result<> applyScaling(const Topology& topology, const Deployment::Scaling& scaling,
+                      proto::Size& size);
+
 }  // namespace millrace

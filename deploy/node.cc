@@ -52,7 +52,10 @@ class Node {
       : folder_(folder), options_(options), stored_(std::move(stored)) {}
 
   NodeEnd run() {
-    const Endpoints endpoints{[this] { return status(); }, stored_.secrets.token()};
+    const auto tap = [this](const proto::TapOrder& order) {
+      return supervisor_ ? supervisor_->tap(order) : Error{"it is not running"};
+    };
+    const Endpoints endpoints{[this] { return status(); }, stored_.secrets.token(), tap};
     const http::Server server(*loop_, options_.http, [&](const http::Request& request) {
       return endpoints(unwrapRelayed(request));
     });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deploy/run_site.h"
 #include "deploy/supervisor/stop_signals.h"
 #include "deploy/supervisor/supervisor.h"
 #include "topology/base/log.h"
@@ -41,6 +42,20 @@ class IdleClock {
   uint64_t received_ = 0;
 };
 
+std::unique_ptr<http::Server> listen(EventLoop& loop, const RunOptions& options,
+                                     http::Server::Handler site) {
+  std::unique_ptr<http::Server> server;
+  try {
+    server = std::make_unique<http::Server>(loop, *options.http, std::move(site));
+  } catch (const std::runtime_error& error) {
+    // A sandbox may have no loopback, and nobody can be counting on a port that was left to chance.
+    if (options.http->port != 0 || !options.http->isLoopback()) throw;
+    log::warn(std::string("going on with no dashboard: ") + error.what());
+  }
+  if (server && options.listening) options.listening(server->address());
+  return server;
+}
+
 }  // namespace
 
 proto::Status runTopology(const Topology& topology, const RunOptions& options) {
@@ -52,6 +67,8 @@ proto::Status runTopology(const Topology& topology, const RunOptions& options) {
     }
     supervisor->stop();
   });
+  const std::unique_ptr<http::Server> server =
+      options.http ? listen(*loop, options, runSite(topology, supervisor, options.token)) : nullptr;
   supervisor.emplace(
       topology, *loop,
       Supervisor::Setup{.size = sizeOf(topology), .forks = topology.config.workers > 1});
@@ -64,6 +81,7 @@ proto::Status runTopology(const Topology& topology, const RunOptions& options) {
   }
   proto::Status status = supervisor->status();
   retire(*status.mutable_report());
+  forgetBodies(*status.mutable_report());
   return status;
 }
 

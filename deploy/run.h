@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "deploy/http/server.h"
 #include "proto/deployment.pb.h"
 #include "topology/api/topology.h"
 
@@ -10,6 +11,11 @@ namespace millrace {
 struct RunOptions {
   // Stops once nothing has been pending for this long.
   std::optional<Duration> untilIdle;
+  // Where to serve the metrics and the dashboard. Without it, nothing listens.
+  std::optional<http::Address> http;
+  // What a request needs in order to see message data or to change anything.
+  std::string token;
+  std::function<void(const http::Address&)> listening;
 };
 
 // Runs a topology on this machine until its sources end, it is idle, a component aborts it, or

@@ -1,57 +1,101 @@
 #include "deploy/status_json.h"
 
-#include <fmt/format.h>
-
+#include "deploy/figures.h"
 #include "deploy/outline.h"
-#include "topology/base/escape.h"
+#include "topology/base/json_object.h"
 #include "topology/metrics/totals.h"
 
 namespace millrace {
 namespace {
 
-// One JSON object, built a member at a time.
-class Object {
- public:
-  Object& raw(std::string_view name, std::string_view json) {
-    members_.push_back(fmt::format("{}:{}", quoted(name), json));
-    return *this;
-  }
-  Object& text(std::string_view name, std::string_view value) { return raw(name, quoted(value)); }
-  template <class Value>
-  Object& value(std::string_view name, Value number) {
-    return raw(name, fmt::to_string(number));
-  }
-  Object& list(std::string_view name, const std::vector<std::string>& items) {
-    return raw(name, fmt::format("[{}]", fmt::join(items, ",")));
-  }
-  std::string json() const { return fmt::format("{{{}}}", fmt::join(members_, ",")); }
+using Task = proto::TaskReport;
 
- private:
-  static std::string quoted(std::string_view text) {
-    std::string out = "\"";
-    appendJsonEscaped(out, text);
-    return out + '"';
-  }
-  std::vector<std::string> members_;
-};
-
-Object& addSourceCounts(Object& object, const proto::TaskReport& total) {
-  return object.value("received", total.received())
-      .value("accepted", total.accepted())
-      .value("dead_lettered", total.dead_lettered())
-      .value("given_back", total.given_back())
-      .value("retried", total.retried());
+template <class Items, class ToJson>
+std::vector<std::string> each(const Items& items, ToJson toJson) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.push_back(toJson(item));
+  return texts;
 }
 
-Object& addAnswers(Object& object, const proto::TaskReport& total) {
+std::string latencyJson(const proto::Histogram& durations) {
+  if (!quantile(durations, 0.5)) return "null";
+  return JsonObject()
+      .value("p50", *quantile(durations, 0.5))
+      .value("p95", *quantile(durations, 0.95))
+      .value("p99", *quantile(durations, 0.99))
+      .json();
+}
+
+std::string recentJson(const Task& total) {
+  const proto::Recent& recent = total.recent();
+  JsonObject object;
+  if (total.is_spout()) {
+    object.value("received", recent.received())
+        .value("accepted", recent.accepted())
+        .value("dead_lettered", recent.dead_lettered());
+  } else {
+    object.value("executed", recent.executed()).value("capacity", recent.capacity());
+  }
+  return object.value("emitted", recent.emitted())
+      .value("acked", recent.acked())
+      .value("failed", recent.failed())
+      .value("timed_out", recent.timed_out())
+      .raw("latency_seconds", latencyJson(recent.latency()))
+      .json();
+}
+
+JsonObject& addCounts(JsonObject& object, const Task& total) {
+  if (total.is_spout()) {
+    object.value("received", total.received())
+        .value("accepted", total.accepted())
+        .value("dead_lettered", total.dead_lettered())
+        .value("given_back", total.given_back())
+        .value("retried", total.retried());
+  } else {
+    object.value("executed", total.executed());
+  }
   return object.value("acked", total.acked())
       .value("failed", total.failed())
       .value("timed_out", total.timed_out())
       .value("pending", total.pending());
 }
 
-std::string componentJson(const proto::ComponentInfo& info, const proto::TaskReport& total) {
-  Object object;
+JsonObject& addTimes(JsonObject& object, const Task& total) {
+  if (total.is_spout()) object.value("oldest_pending_seconds", total.oldest_pending_seconds());
+  return object.raw("latency_seconds", latencyJson(total.latency()))
+      .raw("recent", recentJson(total));
+}
+
+std::string taskJson(const Task& task) {
+  JsonObject object;
+  object.text("component", task.component())
+      .value("task", task.task())
+      .value("worker", task.worker())
+      .value("open", task.open_tasks() > 0)
+      .value("emitted", task.emitted())
+      .value("discarded", task.discarded());
+  return addCounts(object, task).json();
+}
+
+std::string streamJson(const proto::NamedCount& stream) {
+  return JsonObject()
+      .text("name", stream.name())
+      .value("emitted", stream.count())
+      .value("per_second", stream.per_second())
+      .json();
+}
+
+std::string ruleJson(const proto::NamedCount& rule) {
+  return JsonObject()
+      .text("name", rule.name())
+      .text("event", rule.event())
+      .value("count", rule.count())
+      .json();
+}
+
+std::string componentJson(const proto::ComponentInfo& info, const Task& total) {
+  JsonObject object;
   object.text("id", info.id())
       .text("kind", info.is_spout() ? "spout" : "bolt")
       .text("type", info.type())
@@ -59,12 +103,27 @@ std::string componentJson(const proto::ComponentInfo& info, const proto::TaskRep
       .value("open_tasks", total.open_tasks())
       .value("emitted", total.emitted())
       .value("discarded", total.discarded());
-  info.is_spout() ? addSourceCounts(object, total) : object.value("executed", total.executed());
-  return addAnswers(object, total).json();
+  return addTimes(addCounts(object, total), total)
+      .text("broker", brokerStateOf(total))
+      .text("held_back", total.held_back())
+      .value("held_back_seconds", total.held_back_seconds())
+      .value("full_seconds", total.full_seconds())
+      .list("streams", each(total.streams(), streamJson))
+      .list("rules", each(total.rules(), ruleJson))
+      .json();
+}
+
+std::string edgeJson(const proto::EdgeInfo& edge) {
+  return JsonObject()
+      .text("from", edge.from())
+      .text("stream", edge.stream())
+      .raw("to", edge.to().empty() ? "null" : jsonString(edge.to()))
+      .text("grouping", edge.grouping())
+      .json();
 }
 
 std::string workerJson(const proto::WorkerStatus& worker) {
-  return Object()
+  return JsonObject()
       .value("index", worker.index())
       .text("host", worker.host())
       .value("pid", worker.pid())
@@ -76,13 +135,43 @@ std::string workerJson(const proto::WorkerStatus& worker) {
       .json();
 }
 
+std::string caseJson(const proto::FailureCase& one) {
+  JsonObject object;
+  object.text("message_id", one.message_id())
+      .value("attempt", one.attempt())
+      .text("host", one.host())
+      .text("reason", one.reason())
+      .value("unix_milliseconds", one.unix_milliseconds());
+  if (one.item() >= 0) object.value("item", one.item());
+  if (!one.body().empty()) object.text("body", one.body());
+  return object.json();
+}
+
+std::string failureJson(const proto::FailureGroup& group) {
+  return JsonObject()
+      .text("cause", group.cause())
+      .value("count", group.count())
+      .text("component", group.component())
+      .text("rule", group.rule())
+      .text("reason", group.reason())
+      .value("timed_out", group.timed_out())
+      .list("recent", each(group.recent(), caseJson))
+      .json();
+}
+
+std::string bottleneckJson(const std::optional<Bottleneck>& found) {
+  if (!found) return "null";
+  return JsonObject().text("component", found->component).text("reason", found->reason).json();
+}
+
 }  // namespace
 
 std::string statusJson(const proto::Status& status, bool brief) {
-  const proto::TaskReport sources = spoutTotal(status.report());
-  Object totals;
-  addAnswers(addSourceCounts(totals, sources), sources);
-  Object object;
+  Task sources = spoutTotal(status.report());
+  sources.set_is_spout(true);
+  JsonObject totals;
+  addCounts(totals, sources);
+  JsonObject object;
   object.text("name", status.name())
       .text("state", stateOf(status))
       .value("revision", status.size().revision())
@@ -90,14 +179,18 @@ std::string statusJson(const proto::Status& status, bool brief) {
       .value("worker_count", status.size().workers())
       .raw("totals", totals.json());
   if (brief) return object.json();
-  std::vector<std::string> components;
-  for (const proto::TaskReport& total : byComponent(status)) {
-    components.push_back(
-        componentJson(status.components(static_cast<int>(components.size())), total));
-  }
-  std::vector<std::string> workers;
-  for (const proto::WorkerStatus& worker : status.workers()) workers.push_back(workerJson(worker));
-  return object.list("components", components).list("workers", workers).json();
+  const std::vector<Task> components = byComponent(status);
+  auto info = status.components().begin();
+  return addTimes(object, sources)
+      .value("active", !status.paused())
+      .raw("bottleneck", bottleneckJson(findBottleneck(components)))
+      .list("components",
+            each(components, [&](const Task& total) { return componentJson(*info++, total); }))
+      .list("workers", each(status.workers(), workerJson))
+      .list("edges", each(status.edges(), edgeJson))
+      .list("tasks", each(status.report().tasks(), taskJson))
+      .list("failures", each(status.report().failures(), failureJson))
+      .json();
 }
 
 }  // namespace millrace

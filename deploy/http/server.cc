@@ -1,5 +1,6 @@
 #include "deploy/http/server.h"
 
+#include <arpa/inet.h>
 #include <event2/buffer.h>
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "topology/base/text.h"
 #include "topology/runtime/system_loop.h"
@@ -44,17 +46,43 @@ Request read(evhttp_request* raw) {
   return request;
 }
 
-void answer(evhttp_request* raw, void* handler) {
-  Response response;
-  try {
-    response = (*static_cast<Server::Handler*>(handler))(read(raw));
-  } catch (const std::exception& error) {
-    response = {HTTP_INTERNAL, error.what()};
+std::string valueIn(const std::map<std::string, std::string>& values, const std::string& name) {
+  const auto found = values.find(name);
+  return found == values.end() ? "" : found->second;
+}
+
+std::optional<Response> refusal(const Request& request, const Address& listener) {
+  const std::string host = valueIn(request.headers, "host");
+  if (listener.isLoopback()) {
+    const bool hasPort = !host.ends_with(']') && host.find(':') != std::string::npos;
+    const Result<Address> named = Address::parse(hasPort ? host : host + ":80");
+    if (!named || !named->isLoopback()) {
+      return Response{403, "on loopback, Host must be localhost or a loopback address\n"};
+    }
   }
+  const std::string origin = valueIn(request.headers, "origin");
+  if (!origin.empty() && origin != "http://" + host && origin != "https://" + host) {
+    return Response{403, "requests from other origins are refused\n"};
+  }
+  return std::nullopt;
+}
+
+Response handle(const Server::Handler& handler, const Request& request) {
+  try {
+    return handler(request);
+  } catch (const std::exception& error) {
+    return {HTTP_INTERNAL, error.what()};
+  }
+}
+
+void reply(evhttp_request* raw, Response response) {
+  response.headers.insert({{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
   for (const auto& [name, value] : response.headers) {
     evhttp_add_header(evhttp_request_get_output_headers(raw), name.c_str(), value.c_str());
   }
-  evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  if (evhttp_request_get_command(raw) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(raw), response.body.data(), response.body.size());
+  }
   evhttp_send_reply(raw, response.status, nullptr, nullptr);
 }
 
@@ -76,6 +104,19 @@ std::string Address::text() const {
                                              : fmt::format("[{}]:{}", host, port);
 }
 
+bool Address::isLoopback() const {
+  in_addr v4{};
+  in6_addr v6{};
+  return equalsIgnoreAsciiCase(host, "localhost") ||
+         (::inet_pton(AF_INET, host.c_str(), &v4) == 1 &&
+          ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET) ||
+         (::inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
+}
+
+std::string Request::parameter(const std::string& name) const {
+  return valueIn(query, name);
+}
+
 bool Request::bears(std::string_view token) const {
   const auto given = headers.find("authorization");
   const std::string expected = fmt::format("Bearer {}", token);
@@ -83,15 +124,19 @@ bool Request::bears(std::string_view token) const {
          CRYPTO_memcmp(given->second.data(), expected.data(), expected.size()) == 0;
 }
 
-Server::Server(EventLoop& loop, Address address, Handler handler)
-    : address_(std::move(address)),
+Server::Server(EventLoop& loop, Address address, Handler handler, Handling handling)
+    : loop_(loop),
+      address_(std::move(address)),
       handler_(std::move(handler)),
+      handling_(handling),
       server_(evhttp_new(libeventBaseOf(loop)), evhttp_free) {
   evhttp_set_allowed_methods(server_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST);
   evhttp_set_max_headers_size(server_.get(), kLargestRequestPart);
   evhttp_set_max_body_size(server_.get(), kLargestRequestPart);
   evhttp_set_timeout(server_.get(), kTimeoutSeconds);
-  evhttp_set_gencb(server_.get(), answer, &handler_);
+  evhttp_set_gencb(
+      server_.get(),
+      [](evhttp_request* raw, void* self) { static_cast<Server*>(self)->answer(raw); }, this);
   evhttp_bound_socket* bound =
       evhttp_bind_socket_with_handle(server_.get(), address_.host.c_str(), address_.port);
   if (bound == nullptr) {
@@ -103,6 +148,18 @@ Server::Server(EventLoop& loop, Address address, Handler handler)
   socklen_t size = sizeof own;
   ::getsockname(evhttp_bound_socket_get_fd(bound), reinterpret_cast<sockaddr*>(&own), &size);
   address_.port = ntohs(own.sin6_port);
+}
+
+void Server::answer(evhttp_request* raw) {
+  Request request = read(raw);
+  if (std::optional<Response> refused = refusal(request, address_))
+    return reply(raw, *std::move(refused));
+  if (handling_ == Handling::kOnTheLoop) return reply(raw, handle(handler_, request));
+  // libevent keeps a request until it is answered, even if its client has gone.
+  const auto response = std::make_shared<Response>();
+  loop_.offload([response, handler = handler_,
+                 asked = std::move(request)] { *response = handle(handler, asked); },
+                [response, raw] { reply(raw, std::move(*response)); });
 }
 
 }  // namespace millrace::http

@@ -9,6 +9,7 @@
 #include "topology/base/result.h"
 
 struct evhttp;
+struct evhttp_request;
 
 namespace millrace::http {
 
@@ -20,6 +21,7 @@ struct Address {
   // `HOST:PORT`, with an IPv6 host in brackets.
   static Result<Address> parse(std::string_view text);
   std::string text() const;
+  bool isLoopback() const;
 };
 
 struct Request {
@@ -32,6 +34,8 @@ struct Request {
 
   // Whether it has `Authorization: Bearer TOKEN`.
   bool bears(std::string_view token) const;
+  // Empty if the query lacks it.
+  std::string parameter(const std::string& name) const;
 };
 
 struct Response {
@@ -41,12 +45,19 @@ struct Response {
 };
 
 // Serves HTTP on an event loop, with no thread of its own, so its process can still fork.
+//
+// No other web page can use it: it refuses a request from another origin, and on loopback one for
+// a host name that is not loopback's, which is how a page would reach it through its own DNS name.
 class Server {
  public:
   using Handler = std::function<Response(const Request&)>;
 
+  // A handler that may block runs on the loop's pool, and then the process can't fork.
+  enum class Handling { kOnTheLoop, kMayBlock };
+
   // Throws if the address can't be bound.
-  Server(EventLoop& loop, Address address, Handler handler);
+  Server(EventLoop& loop, Address address, Handler handler,
+         Handling handling = Handling::kOnTheLoop);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
@@ -54,8 +65,12 @@ class Server {
   const Address& address() const { return address_; }
 
  private:
+  void answer(evhttp_request* raw);
+
+  EventLoop& loop_;
   Address address_;
   Handler handler_;
+  Handling handling_;
   std::unique_ptr<evhttp, void (*)(evhttp*)> server_;
 };
 

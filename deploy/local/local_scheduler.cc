@@ -21,15 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path homeFolder() {
-  const auto variable = [](const char* name) {
-    return fs::path(::getenv(name) != nullptr ? ::getenv(name) : "");
-  };
-  if (!variable("MILLRACE_HOME").empty()) return fs::absolute(variable("MILLRACE_HOME"));
-  if (!variable("XDG_STATE_HOME").empty()) return variable("XDG_STATE_HOME") / "millrace";
-  return fs::absolute(variable("HOME") / ".local/state/millrace");
-}
-
 FileDescriptor openLock(const NodeFolder& folder, std::string_view name) {
   return FileDescriptor(::open(folder.path(name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
 }
@@ -162,6 +153,15 @@ class LocalScheduler final : public Scheduler {
 };
 
 }  // namespace
+
+std::string homeFolder() {
+  const auto variable = [](const char* name) {
+    return fs::path(::getenv(name) != nullptr ? ::getenv(name) : "");
+  };
+  if (!variable("MILLRACE_HOME").empty()) return fs::absolute(variable("MILLRACE_HOME"));
+  if (!variable("XDG_STATE_HOME").empty()) return variable("XDG_STATE_HOME") / "millrace";
+  return fs::absolute(variable("HOME") / ".local/state/millrace");
+}
 
 std::unique_ptr<Scheduler> makeLocalScheduler(std::string program) {
   return std::make_unique<LocalScheduler>(std::move(program));

@@ -5,6 +5,9 @@
 
 namespace millrace {
 
+// Where this user's topologies keep their state.
+std::string homeFolder();
+
 // Background processes on this machine. Each topology has a folder, for this user alone, beneath
 // $MILLRACE_HOME, or else $XDG_STATE_HOME/millrace or ~/.local/state/millrace. `program` is what
 // runs them, with the verb `worker`.

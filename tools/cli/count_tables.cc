@@ -1,5 +1,6 @@
 #include "tools/cli/count_tables.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <map>
@@ -53,14 +54,55 @@ std::string countTables(const proto::Status& status) {
     }
     addRules(rules, total);
   }
-  Table failures({"failures", "in", "rule", "latest message", "reason"});
-  for (const proto::FailureGroup& group : status.report().failures()) {
-    failures.add({to_string(group.count()), group.component(), group.rule(), group.message_id(),
-                  group.reason()});
-  }
-  std::string text = spouts.text() + bolts.text() + rules.text() + failures.text();
+  std::string text = spouts.text() + bolts.text() + rules.text() + causeTable(status);
   if (!text.empty()) text.pop_back();
   return text;
+}
+
+std::string workerTable(const proto::Status& status) {
+  Table table({"worker", "host", "pid", "restarts", "state"});
+  for (const proto::WorkerStatus& worker : status.workers()) {
+    table.add({to_string(worker.index()), worker.host(),
+               worker.pid() > 0 ? to_string(worker.pid()) : "-", to_string(worker.restarts()),
+               stateOf(worker) + (worker.trouble().empty() ? "" : ": ") + worker.trouble()});
+  }
+  return table.text();
+}
+
+std::string taskTable(const proto::Status& status) {
+  Table table({"task of", "task", "worker", "taken", "emitted", "acked", "failed", "timed out",
+               "pending", "state"});
+  for (const proto::TaskReport& task : status.report().tasks()) {
+    table.add({task.component(), to_string(task.task()), to_string(task.worker()),
+               to_string(task.is_spout() ? task.received() : task.executed()),
+               to_string(task.emitted()), to_string(task.acked()), to_string(task.failed()),
+               to_string(task.timed_out()), to_string(task.pending()),
+               task.open_tasks() > 0 ? "open" : "closed"});
+  }
+  return table.text();
+}
+
+std::string causeTable(const proto::Status& status) {
+  Table table({"failures", "in", "rule", "latest message", "reason"});
+  for (const proto::FailureGroup& group : status.report().failures()) {
+    table.add({to_string(group.count()), group.component(), group.rule(), group.message_id(),
+               group.reason()});
+  }
+  return table.text();
+}
+
+std::string caseTable(const proto::Status& status) {
+  Table table({"failed at", "message", "attempt", "in", "rule", "on", "reason", ""});
+  for (const proto::FailureGroup& group : status.report().failures()) {
+    for (const proto::FailureCase& one : group.recent()) {
+      table.add({fmt::format("{:%F %T}", fmt::localtime(one.unix_milliseconds() / 1000)),
+                 one.message_id(), one.attempt() > 0 ? to_string(one.attempt()) : "-",
+                 group.component(), group.rule(), one.host(),
+                 (one.item() >= 0 ? fmt::format("item {}: ", one.item()) : "") + one.reason(),
+                 one.body().empty() ? "" : "body: " + one.body()});
+    }
+  }
+  return table.text();
 }
 
 }  // namespace millrace

@@ -3,8 +3,9 @@
 #include "deploy/outline.h"
 #include "deploy/status_json.h"
 #include "tools/cli/count_tables.h"
-#include "tools/cli/scheduler_verb.h"
+#include "tools/cli/rate_tables.h"
 #include "tools/cli/table.h"
+#include "tools/cli/watched.h"
 #include "topology/metrics/totals.h"
 
 namespace millrace {
@@ -12,38 +13,37 @@ namespace {
 
 using std::to_string;
 
-std::string workerTable(const proto::Status& status) {
-  Table table({"worker", "host", "pid", "restarts", "state"});
-  for (const proto::WorkerStatus& worker : status.workers()) {
-    table.add({to_string(worker.index()), worker.host(),
-               worker.pid() > 0 ? to_string(worker.pid()) : "-", to_string(worker.restarts()),
-               stateOf(worker) + (worker.trouble().empty() ? "" : ": ") + worker.trouble()});
-  }
-  return table.text();
-}
-
-class ShowStatus final : public DeploymentVerb {
+class ShowStatus final : public WatchingVerb {
  public:
   void describe(Arguments& arguments) override {
     describeName(arguments);
-    arguments.optional("--json", &json_, "Prints one JSON object.");
+    arguments.optional("--json", &json_, "Prints one JSON object, with tasks and failures too.");
+    arguments.optional("--tasks", &tasks_, "Adds each task's counts.");
+    arguments.optional("--failures", &failures_, "Adds the last few failures of each cause.");
+    arguments.optional("--bodies", &bodies_, "Adds those, with the start of each message's body.");
     SchedulerVerb::describe(arguments);
   }
 
  private:
-  ExitStatus runOn(Deployment& deployment) override {
-    const Result<proto::Status> status = deployment.status();
-    if (!status) return conclude(deployment, status.error(), "");
+  ExitStatus watch(const Watched& topology) override {
+    const Result<proto::Status> status = topology.status(bodies_);
+    if (!status) return complain(ExitStatus::kRunTimeFailure, status.error().message);
     if (json_) {
       fmt::print("{}\n", statusJson(*status));
-    } else {
-      fmt::print("{} is {}\n\n{}{}", name_, stateOf(*status), workerTable(*status),
-                 countTables(*status));
+      return ExitStatus::kSuccess;
     }
+    fmt::print("{}\n{}{}{}", headline(*status), workerTable(*status), rateTable(*status),
+               countTables(*status));
+    const std::string more =
+        (tasks_ ? taskTable(*status) : "") + (failures_ || bodies_ ? caseTable(*status) : "");
+    if (!more.empty()) fmt::print("\n{}", more.substr(0, more.size() - 1));
     return ExitStatus::kSuccess;
   }
 
   bool json_ = false;
+  bool tasks_ = false;
+  bool failures_ = false;
+  bool bodies_ = false;
 };
 
 class List final : public SchedulerVerb {

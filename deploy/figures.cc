@@ -1,0 +1,50 @@
+#include "deploy/figures.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "topology/metrics/histogram.h"
+
+namespace millrace {
+namespace {
+
+// Bolts share threads, so one can limit the flow with a small share of a thread that is all used.
+bool isLimiting(const proto::Recent& recent) {
+  return recent.capacity() >= 0.6 || (recent.thread_load() >= 0.8 && recent.capacity() >= 0.2);
+}
+
+}  // namespace
+
+std::optional<double> quantile(const proto::Histogram& durations, double share) {
+  const auto& buckets = durations.buckets();
+  double rank = share * std::accumulate(buckets.begin(), buckets.end(), 0.0);
+  for (int bucket = 0; bucket < buckets.size(); ++bucket) {
+    const auto count = static_cast<double>(buckets[bucket]);
+    if (count > 0 && rank <= count)
+      return Histogram::boundInSeconds(bucket) * (1 + rank / count) / 2;
+    rank -= count;
+  }
+  return std::nullopt;
+}
+
+std::optional<Bottleneck> findBottleneck(const std::vector<proto::TaskReport>& components) {
+  const proto::TaskReport* worst = nullptr;
+  for (const proto::TaskReport& total : components) {
+    if (total.is_spout() || !isLimiting(total.recent())) continue;
+    // Of two that are both full, the later one is what the earlier waits for.
+    if (worst == nullptr || total.recent().capacity() >= worst->recent().capacity()) worst = &total;
+  }
+  if (worst == nullptr) return std::nullopt;
+  if (!worst->held_back().empty()) return {{worst->component(), worst->held_back()}};
+  return {{worst->component(),
+           fmt::format("busy {:.0f}% of the time", worst->recent().capacity() * 100)}};
+}
+
+std::string brokerStateOf(const proto::TaskReport& total) {
+  if (total.broker_clients() == 0) return {};
+  if (total.connected() == 0) return "disconnected";
+  return total.connected() == total.broker_clients() ? "connected" : "partly connected";
+}
+
+}  // namespace millrace
