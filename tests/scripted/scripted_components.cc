@@ -32,6 +32,7 @@ class ScriptedBolt final : public Bolt {
     for (int left = ++tries_[name]; left > 0 && words >> step;) --left;
     say(STDOUT_FILENO, name + "\n");
     if (step == "crash") raise(SIGKILL);
+    if (step == "slow") usleep(10'000);
     if (step == "hold") return held_.push_back(collector.hold(input));
     if (step == "fail") return collector.settle(input, Status::fail("told to fail " + name));
     if (step == "reject") return collector.settle(input, Status::reject("told to reject " + name));

@@ -29,7 +29,8 @@ Topology load(const std::string& text) {
 [[noreturn]] void runQuietly(const Topology& topology) {
   const int errors = ::dup(STDERR_FILENO);
   ::dup2(::open("/dev/null", O_WRONLY), STDERR_FILENO);
-  RunOptions options;
+  RunOptions options{.token = "bench"};
+  if (const uint16_t port = board().feed->httpPort; port != 0) options.http = {"127.0.0.1", port};
   if (std::ranges::count(topology.components, "jms", &ComponentDefinition::typeName) > 0) {
     options.untilIdle = std::chrono::milliseconds(300);
   }

@@ -20,6 +20,8 @@ struct Feed {
   uint64_t mostMessages = UINT64_MAX;
   // Messages a second; 0 is as fast as they are taken.
   double rate = 0;
+  // Unless it is 0, the endpoints and the dashboard are served on it, with the token `bench`.
+  uint16_t httpPort = 0;
 };
 
 struct Measurement {
