@@ -9,9 +9,28 @@
 namespace millrace {
 namespace {
 
+constexpr double kMostOfTheTime = 0.6;
+
 // Bolts share threads, so one can limit the flow with a small share of a thread that is all used.
 bool isLimiting(const proto::Recent& recent) {
-  return recent.capacity() >= 0.6 || (recent.thread_load() >= 0.8 && recent.capacity() >= 0.2);
+  return recent.capacity() >= kMostOfTheTime ||
+         (recent.thread_load() >= 0.8 && recent.capacity() >= 0.2);
+}
+
+// When the spouts wait for room and no bolt is busy, it is the one where their messages lie.
+std::optional<Bottleneck> findHolder(const std::vector<proto::TaskReport>& components) {
+  uint64_t waitedFor = 0;
+  const proto::TaskReport* holder = nullptr;
+  for (const proto::TaskReport& total : components) {
+    if (total.is_spout()) {
+      if (total.recent().capacity() >= kMostOfTheTime) waitedFor += total.pending();
+    } else if (holder == nullptr || total.pending() >= holder->pending()) {
+      holder = &total;
+    }
+  }
+  if (waitedFor == 0 || holder == nullptr || holder->pending() * 2 < waitedFor) return std::nullopt;
+  return {{holder->component(),
+           fmt::format("holding {} tuples while the spouts wait", holder->pending())}};
 }
 
 }  // namespace
@@ -35,7 +54,7 @@ std::optional<Bottleneck> findBottleneck(const std::vector<proto::TaskReport>& c
     // Of two that are both full, the later one is what the earlier waits for.
     if (worst == nullptr || total.recent().capacity() >= worst->recent().capacity()) worst = &total;
   }
-  if (worst == nullptr) return std::nullopt;
+  if (worst == nullptr) return findHolder(components);
   if (!worst->held_back().empty()) return {{worst->component(), worst->held_back()}};
   return {{worst->component(),
            fmt::format("busy {:.0f}% of the time", worst->recent().capacity() * 100)}};

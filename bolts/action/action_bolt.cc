@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <unordered_map>
 
@@ -7,12 +8,13 @@
 #include "bolts/action/waiting_room.h"
 #include "bolts/rules/rule_node.h"
 #include "topology/api/registry.h"
+#include "topology/api/watchable.h"
 
 namespace millrace {
 namespace {
 
 // QBroker's ActionNode. The original goes to bypass, and what its ruleset makes of it to done.
-class ActionBolt final : public RulesetBolt<ActionRule> {
+class ActionBolt final : public RulesetBolt<ActionRule>, public Queueing {
  public:
   void describe(Keys& keys) override {
     RulesetBolt::describe(keys);
@@ -31,6 +33,11 @@ class ActionBolt final : public RulesetBolt<ActionRule> {
       if (rule.action) rule.action->open(collector);
       if (rule.action || rule.delayMilliseconds > 0) collector.limitHeld(kMostWaiting);
     }
+  }
+
+  bool hasQueue() const override {
+    return std::ranges::any_of(calls_,
+                               [](const auto& rule) { return !rule.second.queued.empty(); });
   }
 
  private:

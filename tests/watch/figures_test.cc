@@ -63,6 +63,17 @@ TEST(Bottleneck, IsTheBusiestBoltIfThatLimitsTheFlow) {
   }
 }
 
+TEST(Bottleneck, IsTheBoltThatHoldsTheMessagesOnlyWhileTheSpoutWaits) {
+  std::vector<proto::TaskReport> components(3);
+  components[0].set_is_spout(true);
+  components[0].set_pending(1000);
+  components[1].set_component("holder");
+  components[1].set_pending(900);
+  EXPECT_FALSE(findBottleneck(components));
+  components[0].mutable_recent()->set_capacity(1);
+  EXPECT_EQ(findBottleneck(components).value_or(Bottleneck()).component, "holder");
+}
+
 TEST(Quantile, LiesInTheBucketThatHasItsRank) {
   proto::Histogram durations;
   EXPECT_FALSE(quantile(durations, 0.5));

@@ -139,6 +139,32 @@ TEST_F(Orders, TapSamplesWhatItsFilterLetsThroughAndChangesNoCount) {
   }
 }
 
+TEST_F(Orders, TopNamesABoltThatWaitsForASlowCommandAndLeavesTheTerminalAsItWas) {
+  const std::string file = folder.write("orders.yaml", R"(
+spouts: [{id: in, type: jms, url: "${BROKER}", queue: in}]
+bolts:
+  - id: ask
+    type: action
+    Ruleset: [{Name: all, JMSPropertyGroup: [{JMSType: .}], ClassName: command,
+               ActionArgument: {Command: [sleep, "1"], Concurrency: 1}}]
+streams: [{from: in, to: ask}, {from: ask, stream: done, to: discard}]
+)");
+  name = "orders";
+  succeed({"submit", file});
+  send(orders("slow", 200));
+  // util-linux's `script` gives it a terminal.
+  const std::string pidFile = folder.path("pid");
+  Process top({"script", "--quiet", "--return", "--command",
+               "echo $$ >'" + pidFile + "'; exec '" + command({})[0] + "' top orders", "/dev/null"},
+              options);
+  ASSERT_TRUE(eventually([&] { return top.out().find("bottleneck: ask") != std::string::npos; }))
+      << top.out();
+  ::kill(std::stoi(folder.read("pid")), SIGINT);
+  const Finished finished = top.wait();
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.out, testing::EndsWith("\x1b[?25h\x1b[?1049l"));
+}
+
 TEST_F(Orders, RunLogsJsonWithRepeatsFoldedAndRecordsWhatItsSpoutCannotRead) {
   std::string lines = "{torn\n";
   for (int count = 0; count < 40; ++count) lines += "{\"body\": \"same\"}\n";

@@ -15,6 +15,15 @@ class BrokerClient {
   ~BrokerClient() = default;
 };
 
+// A bolt that works on a few tuples at once, and holds the others until their turn.
+class Queueing {
+ public:
+  virtual bool hasQueue() const = 0;
+
+ protected:
+  ~Queueing() = default;
+};
+
 // A spout that keeps each message until it is settled.
 class MessageKeeper {
  public:

@@ -20,7 +20,7 @@ void fillRecent(Task& task, const Task& before, double seconds) {
   recent.set_received(rate(&Task::received));
   recent.set_accepted(rate(&Task::accepted));
   recent.set_dead_lettered(rate(&Task::dead_lettered));
-  if (!task.is_spout()) recent.set_capacity(rate(&Task::full_seconds));
+  recent.set_capacity(rate(&Task::full_seconds));
   proto::Histogram& latency = *recent.mutable_latency() = task.latency();
   latency.set_seconds(latency.seconds() - before.latency().seconds());
   for (int bucket = 0; bucket < before.latency().buckets_size(); ++bucket) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "proto/control.pb.h"
+#include "topology/api/watchable.h"
 
 namespace millrace {
 namespace {
@@ -314,7 +315,9 @@ void BoltTask::report(proto::TaskReport& report) const {
   report.set_executed(executed_);
   report.set_late(late_);
   report.set_pending(heldInputs_);
-  report.set_is_full((obstacles_ & (kHeldBack | kHoldsEnough)) != 0 && outputs_.fullLanes == 0);
+  const auto* queueing = dynamic_cast<const Queueing*>(instance_.get());
+  const bool takesNone = (obstacles_ & (kHeldBack | kHoldsEnough)) != 0;
+  report.set_is_full((takesNone || (queueing && queueing->hasQueue())) && outputs_.fullLanes == 0);
 }
 
 }  // namespace millrace
