@@ -37,3 +37,12 @@ add_dependencies(brokers_tests millrace scripted_millrace)
 millrace_suite(end_to_end millrace_components)
 millrace_suite(watch millrace_deploy yaml-cpp)
 add_dependencies(watch_tests scripted_millrace)
+
+# Hosts made of namespaces, with Nomad and RabbitMQ on them.
+millrace_part(millrace_cluster_rig cluster_rig)
+target_sources(millrace_cluster_rig PRIVATE brokers/support/servers.cc brokers/support/rabbitmq_server.cc)
+target_link_libraries(millrace_cluster_rig PUBLIC millrace_test_support millrace_deploy)
+add_dependencies(millrace_cluster_rig millrace)
+millrace_suite(cluster millrace_cluster_rig millrace_components PkgConfig::zmq)
+add_executable(cluster_bench cluster_bench/main.cc)
+target_link_libraries(cluster_bench PRIVATE millrace_cluster_rig millrace_components)

@@ -109,11 +109,13 @@ class NomadScheduler final : public Scheduler {
     if (!job) return job.error();
     Result<> done;
     if (nomad::isOurs(*job)) {
-      done = api_.remove(path + "?purge=true");
+      // Once it is purged, Nomad no longer says when its workers have ended.
+      done = api_.remove(path);
       const auto haveEnded = [](const JsonView& allocations) {
         return std::ranges::none_of(allocations.items(), nomad::isLive);
       };
-      if (done) done = poll(path + "/allocations?all=true", seconds(35), haveEnded);
+      if (done) done = poll(path + "/allocations", seconds(35), haveEnded);
+      if (done) done = api_.remove(path + "?purge=true");
     }
     return done ? api_.remove(variablePath(name)) : done;
   }

@@ -6,6 +6,8 @@ mapfile -t packages < <(packages_for build test)
 install_packages "${packages[@]}"
 brokers=$(tools/scripts/install-brokers.sh)
 eval "$brokers"
+schedulers=$(tools/scripts/install-schedulers.sh)
+eval "$schedulers"
 
 build -DMILLRACE_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"

@@ -39,10 +39,17 @@ definitions.local.path = {}
 )";
 
 class RabbitMqServer final : public Server {
+ public:
+  explicit RabbitMqServer(std::string otherAddress) : otherAddress_(std::move(otherAddress)) {}
+
+ private:
   std::unique_ptr<Process> launch() override {
-    const std::string config = fmt::format(
-        kConfig, port(), tlsPort(), certificateFile("ca.pem"), certificateFile("server.pem"),
-        certificateFile("server.key"), folder().write("definitions.json", kDefinitions));
+    std::string config = fmt::format(kConfig, port(), tlsPort(), certificateFile("ca.pem"),
+                                     certificateFile("server.pem"), certificateFile("server.key"),
+                                     folder().write("definitions.json", kDefinitions));
+    if (!otherAddress_.empty()) {
+      config += fmt::format("listeners.tcp.2 = {}:{}\n", otherAddress_, port());
+    }
     const std::string programs = fmt::format("{}/bin", std::getenv("MILLRACE_RABBITMQ"));
     const Process::Options options{
         .environment = {
@@ -63,14 +70,15 @@ class RabbitMqServer final : public Server {
   }
   bool isReady() override { return acceptsConnections(tlsPort()); }
 
+  std::string otherAddress_;
   int portMapperPort_ = freePort();
   std::unique_ptr<Process> portMapper_;
 };
 
 }  // namespace
 
-std::unique_ptr<Server> makeRabbitMq() {
-  return std::make_unique<RabbitMqServer>();
+std::unique_ptr<Server> makeRabbitMq(std::string otherAddress) {
+  return std::make_unique<RabbitMqServer>(std::move(otherAddress));
 }
 
 }  // namespace millrace::test

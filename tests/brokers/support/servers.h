@@ -53,7 +53,8 @@ class Server {
 
 // None has been started.
 std::unique_ptr<Server> makeTrialBroker(std::vector<std::string> options = {});
-std::unique_ptr<Server> makeRabbitMq();
+// It listens on `otherAddress` too.
+std::unique_ptr<Server> makeRabbitMq(std::string otherAddress = {});
 std::unique_ptr<Server> makeArtemis();
 
 // The one that all tests share, started on first use.
