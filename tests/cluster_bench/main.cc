@@ -69,17 +69,25 @@ void local(const ScratchFolder& folder) {
              times[times.size() / 2], times.back(), times.size());
 }
 
+// Only a fields grouping holds new tuples back until the old epoch's have finished.
 void scaling(const ScratchFolder& folder) {
   const Target& target = cluster().target();
-  target.run(cluster().submission(writeTopology(folder, "scaling")));
-  Load load("scaling", kMessagesEachSecond);
-  load.awaitMore(kMessagesEachSecond);
-  measure(load, "no change", [] { std::this_thread::sleep_for(seconds(2)); });
-  for (const char* change : {"--workers=3", "lines=8", "--workers=2", "lines=2"}) {
-    measure(load, fmt::format("scale {}", change),
-            [&] { target.run({"scale", "scaling", change}); });
+  for (const std::string name : {"SHUFFLE", "FIELDS"}) {
+    const std::string file = writeTopology(folder, name);
+    if (name == "SHUFFLE") {
+      const std::string_view keyed = "FIELDS, args: [body]";
+      std::string text = folder.read(name + ".yaml");
+      folder.write(name + ".yaml", text.replace(text.find(keyed), keyed.size(), name));
+    }
+    target.run(cluster().submission(file));
+    Load load(name, kMessagesEachSecond);
+    load.awaitMore(kMessagesEachSecond);
+    measure(load, name + ": no change", [] { std::this_thread::sleep_for(seconds(2)); });
+    for (const char* change : {"--workers=3", "lines=8", "--workers=2", "lines=2"}) {
+      measure(load, name + ": scale " + change, [&] { target.run({"scale", name, change}); });
+    }
+    conclude(load, name);
   }
-  conclude(load, "scaling");
 }
 
 void failures(const ScratchFolder& folder) {
