@@ -1,0 +1,160 @@
+package peers;
+
+import java.io.File;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.DaemonConfig;
+import org.apache.storm.LocalCluster;
+import org.apache.storm.shade.org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.BasicOutputCollector;
+import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.TopologyBuilder;
+import org.apache.storm.topology.base.BaseBasicBolt;
+import org.apache.storm.topology.base.BaseRichSpout;
+import org.apache.storm.tuple.Fields;
+import org.apache.storm.tuple.Tuple;
+import org.apache.storm.tuple.Values;
+
+/** Storm with acking, in a local cluster: the same graph as Millrace's, a thread for each step. */
+public final class Main {
+  private static final boolean WORDS = Rig.workload.equals("words");
+  private static final Fields FIELDS = WORDS ? new Fields("word", "due") : new Fields("item");
+
+  private Main() {}
+
+  public static void main(String[] unused) {
+    Rig.measure(() -> cluster().submitTopology("bench", tuning(), graph().createTopology()));
+  }
+
+  private static TopologyBuilder graph() {
+    var graph = new TopologyBuilder();
+    graph.setSpout("in", new Source());
+    graph.setBolt("items", new Step(Role.SELECT)).localOrShuffleGrouping("in");
+    if (WORDS) {
+      graph.setBolt("out", new Step(Role.COUNT), 2).fieldsGrouping("items", new Fields("word"));
+    } else if (Rig.workload.equals("router")) {
+      graph.setBolt("out", new Step(Role.TALLY)).localOrShuffleGrouping("items");
+    } else {
+      graph.setBolt("route", new Step(Role.BRANCH)).localOrShuffleGrouping("items");
+      graph.setBolt("alert", new Step(Role.ALERT)).localOrShuffleGrouping("route", "late");
+      graph.setBolt("out", new Step(Role.TALLY))
+          .localOrShuffleGrouping("route").localOrShuffleGrouping("alert");
+    }
+    return graph;
+  }
+
+  /** Batches, no sampling, and idle threads that sleep rather than spin. */
+  private static Config tuning() {
+    var config = new Config();
+    config.setNumWorkers(Rig.twoWorkers ? 2 : 1);
+    config.setNumAckers(1);
+    config.setMessageTimeoutSecs(120);
+    config.setMaxSpoutPending((int) Math.max(2, 20_000L * Rig.messages.length / Rig.outputsAPass));
+    config.setStatsSampleRate(0.0001);
+    config.registerSerialization(Item.class);
+    config.registerSerialization(Item.Properties.class);
+    config.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
+    config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 200);
+    config.put(Config.TOPOLOGY_TRANSFER_BATCH_SIZE, 200);
+    config.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
+    config.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
+    return config;
+  }
+
+  /** With a ZooKeeper of our own, since the local cluster's would listen on every address. */
+  private static LocalCluster cluster() throws Exception {
+    var folder = new File(System.getProperty("java.io.tmpdir"));
+    var zooKeeper = ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", 0), 100);
+    zooKeeper.startup(new ZooKeeperServer(folder, folder, 2000));
+    return new LocalCluster.Builder()
+        .withSupervisors(1)
+        .withDaemonConf(Map.of(
+            Config.STORM_ZOOKEEPER_SERVERS, List.of("127.0.0.1"),
+            Config.STORM_ZOOKEEPER_PORT, zooKeeper.getLocalPort(),
+            Config.STORM_LOCAL_HOSTNAME, "localhost",
+            Config.TOPOLOGY_ENABLE_MESSAGE_TIMEOUTS, true,
+            DaemonConfig.STORM_DAEMON_METRICS_REPORTER_PLUGINS, List.of()))
+        .build();
+  }
+
+  /** It stands for both lanes, since Storm's other threads already fill two cores. */
+  private static final class Source extends BaseRichSpout {
+    private static final long serialVersionUID = 1;
+    private transient SpoutOutputCollector out;
+    private transient Feed[] feeds;
+    private long id;
+
+    @Override
+    public void open(Map<String, Object> config, TopologyContext task, SpoutOutputCollector out) {
+      this.out = out;
+      feeds = new Feed[] {new Feed(0), new Feed(1)};
+    }
+
+    @Override
+    public void nextTuple() {
+      for (Feed feed : feeds) {
+        Item message = feed.poll();
+        if (message != null) {
+          out.emit(new Values(message), ++id);
+          return;
+        }
+      }
+    }
+
+    @Override
+    public void fail(Object failed) {
+      Rig.die(new IllegalStateException("Storm failed message " + failed));
+    }
+
+    @Override
+    public void declareOutputFields(OutputFieldsDeclarer streams) {
+      streams.declare(new Fields("item"));
+    }
+  }
+
+  private enum Role { SELECT, BRANCH, ALERT, TALLY, COUNT }
+
+  private static final class Step extends BaseBasicBolt {
+    private static final long serialVersionUID = 1;
+    private final Role role;
+    private transient Work work;
+    private transient Tally tally;
+
+    Step(Role role) {
+      this.role = role;
+    }
+
+    @Override
+    public void prepare(Map<String, Object> config, TopologyContext task) {
+      work = new Work();
+      tally = Tally.open();
+    }
+
+    @Override
+    public void execute(Tuple input, BasicOutputCollector out) {
+      switch (role) {
+        case SELECT -> work.select(itemOf(input),
+            item -> out.emit(WORDS ? new Values(item.text, item.due) : new Values(item)));
+        case BRANCH -> out.emit(Work.isLate(itemOf(input)) ? "late" : "default", input.getValues());
+        case ALERT -> out.emit(new Values(Work.alert(itemOf(input))));
+        case TALLY -> tally.add(itemOf(input));
+        case COUNT -> tally.countWord(input.getString(0), input.getLong(1));
+      }
+    }
+
+    private static Item itemOf(Tuple input) {
+      return (Item) input.getValue(0);
+    }
+
+    @Override
+    public void declareOutputFields(OutputFieldsDeclarer streams) {
+      streams.declare(FIELDS);
+      streams.declareStream("late", FIELDS);
+    }
+  }
+}
