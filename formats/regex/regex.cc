@@ -4,30 +4,19 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
 #include <mutex>
 
 #include "formats/regex/engine_options.h"
+#include "formats/regex/run_pattern.h"
 #include "formats/regex/translation.h"
 #include "topology/base/text.h"
 
 namespace millrace {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
+using Answer = RunPattern::Answer;
 
-// Takes from the front of `pattern` the characters that stand for themselves.
-std::string takeLiteral(std::string_view& pattern) {
-  std::string literal;
-  while (!pattern.empty()) {
-    const bool escaped = pattern.size() > 1 && pattern[0] == '\\' &&
-                         std::ispunct(static_cast<uint8_t>(pattern[1])) != 0;
-    if (!escaped && std::string_view("\\^$.|?*+()[{").find(pattern[0]) != kNowhere) break;
-    literal += pattern[escaped ? 1 : 0];
-    pattern.remove_prefix(escaped ? 2 : 1);
-  }
-  return literal;
-}
+constexpr size_t kNowhere = std::string_view::npos;
 
 // What every match starts with, given a pattern's leading literal and what follows it.
 std::string requiredPrefix(std::string literal, std::string_view rest) {
@@ -64,7 +53,12 @@ struct Regex::Programs {
             .finalNewline = usesEnd && text.ends_with('\n')};
   }
 
+  Answer findByShortcut(std::string_view text, std::string_view& match) const {
+    return shortcut ? shortcut->find(text, match) : Answer::kAskEngine;
+  }
+
   std::string pattern;
+  std::optional<RunPattern> shortcut;
   bool usesWordClass = false;
   bool usesEnd = false;
   mutable Program programs[4];
@@ -106,6 +100,7 @@ Result<Regex> Regex::parse(std::string_view pattern) {
     engine = programs->get({programs->usesWordClass, programs->usesEnd}).engine.get();
   }
   if (!engine->ok()) return refuse(engine->error());
+  programs->shortcut = RunPattern::parse(pattern);
   regex.programs_ = std::move(programs);
   return regex;
 }
@@ -116,11 +111,8 @@ size_t Regex::groupCount() const {
 
 size_t Regex::findLiteral(std::string_view text, size_t from) const {
   if (shape_ == Shape::kContains) {
-    if (literal_.empty()) return from;
-    if (text.size() - from < literal_.size()) return kNowhere;
-    const void* found =
-        memmem(text.data() + from, text.size() - from, literal_.data(), literal_.size());
-    return found != nullptr ? static_cast<const char*>(found) - text.data() : kNowhere;
+    const size_t found = findText(text.substr(from), literal_);
+    return found != kNowhere ? from + found : kNowhere;
   }
   if (shape_ == Shape::kStartsWith) return from == 0 && text.starts_with(literal_) ? 0 : kNowhere;
   if (shape_ == Shape::kEquals) return from == 0 && search(text) ? 0 : kNowhere;
@@ -137,12 +129,18 @@ bool Regex::searchWithin(std::string_view text) const {
   if (!programs_) return findLiteral(text, 0) != kNowhere;
   if (shape_ == Shape::kAnyCharacter) return text.find_first_not_of('\n') != kNowhere;
   if (!text.starts_with(literal_)) return false;
+  std::string_view match;
+  const Answer answer = programs_->findByShortcut(text, match);
+  if (answer != Answer::kAskEngine) return answer == Answer::kYes;
   const RE2& engine = *programs_->get(programs_->kindOf(text)).engine;
   return engine.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
 }
 
 bool Regex::matchesWhole(std::string_view text) const {
   if (!programs_) return text == literal_;
+  const std::optional<RunPattern>& shortcut = programs_->shortcut;
+  const Answer answer = shortcut ? shortcut->matchesWhole(text) : Answer::kAskEngine;
+  if (answer != Answer::kAskEngine) return answer == Answer::kYes;
   const RE2& engine = *programs_->get({.unicode = programs_->kindOf(text).unicode}).engine;
   return engine.Match({text.data(), text.size()}, 0, text.size(), RE2::ANCHOR_BOTH, nullptr, 0);
 }
@@ -184,6 +182,10 @@ bool RegexMatches::run(re2::StringPiece* found, size_t count) const {
 
 bool RegexMatches::runEngine() {
   if (lastGroup_ == 0) {
+    std::string_view match;
+    const Answer answer = regex_->programs_->findByShortcut(text_.substr(from_), match);
+    if (answer == Answer::kYes) groups_[0] = {match.data(), match.size()};
+    if (answer != Answer::kAskEngine) return answer == Answer::kYes;
     re2::StringPiece whole;
     if (!run(&whole, 1)) return false;
     groups_[0] = {whole.data(), whole.size()};

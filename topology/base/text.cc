@@ -7,6 +7,8 @@
 #include <cstring>
 #include <vector>
 
+#include "topology/base/byte_block.h"
+
 namespace millrace {
 namespace {
 
@@ -65,18 +67,24 @@ bool equalsIgnoreAsciiCase(std::string_view left, std::string_view right) {
 }
 
 bool isAscii(std::string_view text) {
-  uint64_t seen = 0;
-  size_t at = 0;
-  for (; at + sizeof seen <= text.size(); at += sizeof seen) {
-    uint64_t word = 0;
-    std::memcpy(&word, text.data() + at, sizeof word);
-    seen |= word;
+  constexpr size_t kBlock = sizeof(ByteBlock);
+  if (text.size() < kBlock) {
+    return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
   }
-  for (; at < text.size(); ++at) seen |= static_cast<uint8_t>(text[at]);
-  return (seen & 0x8080808080808080) == 0;
+  // The last block overlaps those before it.
+  ByteBlock seen = blockAt(text.data() + text.size() - kBlock);
+  size_t at = 0;
+  for (; at + 4 * kBlock <= text.size(); at += 4 * kBlock) {
+    const char* const from = text.data() + at;
+    seen |= (blockAt(from) | blockAt(from + kBlock)) |
+            (blockAt(from + 2 * kBlock) | blockAt(from + 3 * kBlock));
+  }
+  for (; at + kBlock < text.size(); at += kBlock) seen |= blockAt(text.data() + at);
+  return !anyOf(seen < 0);
 }
 
 bool isUtf8(std::string_view text) {
+  if (isAscii(text)) return true;
   size_t at = 0;
   while (at < text.size()) {
     uint64_t words[4];

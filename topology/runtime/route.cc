@@ -36,12 +36,15 @@ Lane* nextInTurn(const std::vector<Lane*>& lanes, size_t& turn) {
 // grows.
 uint32_t bucketOf(uint64_t keyHash, uint32_t buckets) {
   uint64_t bucket = 0;
-  while (true) {
+  while (bucket + 1 < buckets) {
     keyHash = scramble(keyHash + 1);
-    const uint64_t next = ((bucket + 1) << 32) / ((keyHash >> 32) + 1);
-    if (next >= buckets) return static_cast<uint32_t>(bucket);
-    bucket = next;
+    const uint64_t dividend = (bucket + 1) << 32;
+    const uint64_t divisor = (keyHash >> 32) + 1;
+    // Multiplying spares the division for the jump that goes too far.
+    if (dividend >= buckets * divisor) break;
+    bucket = dividend / divisor;
   }
+  return static_cast<uint32_t>(bucket);
 }
 
 Route::Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, uint32_t& fullLanes,

@@ -12,6 +12,9 @@ namespace {
 using Kind = Value::Kind;
 using Source = MarkedText::Source;
 
+// Up to here, copying a result from a reused buffer costs less than growing a new one.
+constexpr size_t kMostCopied = size_t{16} << 10;
+
 // What is there already keeps its type.
 Kind kindFor(const Value* present, Kind declared) {
   if (present == nullptr || present->kind() == Kind::kNull) return declared;
@@ -52,12 +55,14 @@ class FormatOperation::Run {
       if (Result<> fits = checkHoldsText(message_, "text"); !fits) return fits;
     }
     if (operation_.constant_.isSet()) return store(operation_.constant_);
-    std::string text;
+    static thread_local std::string text;
+    text.clear();
     for (const Piece& piece : operation_.pieces_) {
       if (Result<> done = appendPiece(piece, text); !done) return done;
     }
     if (lacksEntry_) return Error{fmt::format("the map has no entry \"{}\"", operation_.mapKey_)};
-    return store(Bytes::adopt(std::move(text)));
+    return store(text.size() <= kMostCopied ? Bytes::copy(text)
+                                            : Bytes::adopt(std::exchange(text, {})));
   }
 
  private:
