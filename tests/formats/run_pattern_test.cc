@@ -62,7 +62,7 @@ TEST(RunPattern, AgreesWithTheEngineOnAnyBytes) {
     ASSERT_TRUE(fast && reference) << pattern;
     for (int count = 0; count < 60; ++count) {
       const std::string text = someOf(kTextParts, count % 2 == 0 ? 4 : 20, random);
-      SCOPED_TRACE(pattern + " on " + text);
+      SCOPED_TRACE(testing::Message() << pattern << " on " << text);
       ASSERT_EQ(fast->search(text), reference->search(text));
       ASSERT_EQ(fast->matchesWhole(text), reference->matchesWhole(text));
       ASSERT_EQ(placesOfMatches(*fast, text), placesOfMatches(*reference, text));

@@ -17,7 +17,9 @@ std::map<std::string, std::function<void(const Settings&)>>& suites() {
 namespace {
 
 int usage() {
-  fmt::print(stderr, "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n");
+  fmt::print(stderr,
+             "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
+             "                      [--size BYTES] [--workers 1|2] [--peers storm,camel,flink]\n");
   for (const auto& [name, run] : suites()) fmt::print(stderr, "  {}\n", name);
   return 2;
 }
@@ -34,6 +36,12 @@ int run(std::span<char*> words) {
       settings.duration = fromSeconds(*parseNumber<double>(value));
     } else if (word == "--only" || word == "--broker") {
       (word == "--only" ? settings.only : settings.brokerUrl) = value;
+    } else if (word == "--size" && parseNumber<size_t>(value).value_or(0) > 0) {
+      settings.size = *parseNumber<size_t>(value);
+    } else if (word == "--workers" && (value == "1" || value == "2")) {
+      settings.workers = value == "1" ? 1 : 2;
+    } else if (word == "--peers") {
+      settings.peers = value;
     } else {
       return usage();
     }

@@ -54,28 +54,34 @@ double Measurement::percentile(double share) const {
       static_cast<size_t>(share * static_cast<double>(latencyMicroseconds.size() - 1)));
 }
 
+Measurement measureProcess(const std::function<void()>& child, const std::string& failure) {
+  std::fflush(nullptr);
+  const TimePoint began = Clock::now();
+  const pid_t process = ::fork();
+  if (process == 0) child();
+  int status = 0;
+  rusage usage{};
+  if (process < 0 || ::wait4(process, &status, 0, &usage) < 0 || status != 0) {
+    throw std::runtime_error(failure);
+  }
+  return {.cpuSeconds = secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
+          .wallSeconds = toSeconds(Clock::now() - began),
+          .peakMegabytes = static_cast<double>(usage.ru_maxrss) / 1024};
+}
+
 Measurement measure(const std::string& topology, const Feed& feed) {
   const Topology loaded = load(topology);
   Board& shared = board();
   shared.feed = &feed;
-  shared.sent = shared.messages = shared.bytes = shared.latencies = 0;
-  std::fflush(nullptr);
-  const TimePoint began = Clock::now();
-  const pid_t child = ::fork();
-  if (child == 0) runQuietly(loaded);
-  int status = 0;
-  rusage usage{};
-  if (::wait4(child, &status, 0, &usage) < 0 || status != 0) {
-    throw std::runtime_error("this topology failed:\n" + topology);
-  }
-  const float* latencies = shared.latencyMicroseconds.data();
-  Measurement result{shared.sent,
-                     {shared.messages, shared.bytes},
-                     secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
-                     toSeconds(Clock::now() - began),
-                     static_cast<double>(usage.ru_maxrss) / 1024,
-                     {latencies, latencies + std::min(shared.latencies.load(),
-                                                      shared.latencyMicroseconds.size())}};
+  shared.sent = shared.messages = shared.bytes = shared.digest = shared.latencies = 0;
+  Measurement result =
+      measureProcess([&] { runQuietly(loaded); }, "this topology failed:\n" + topology);
+  result.sent = shared.sent;
+  result.yield = {shared.messages, shared.bytes, shared.digest};
+  result.latencyMicroseconds.assign(
+      shared.latencyMicroseconds.data(),
+      shared.latencyMicroseconds.data() +
+          std::min(shared.latencies.load(), shared.latencyMicroseconds.size()));
   std::ranges::sort(result.latencyMicroseconds);
   return result;
 }

@@ -12,6 +12,9 @@
 // use the spout `samples` and the bolts `fan` and `tally`, which rig_components.cc describes.
 namespace millrace::bench {
 
+// The property `customer` goes from `c0` up to this many values, body by body.
+constexpr size_t kCustomers = 200;
+
 struct Feed {
   // Sent in turn.
   std::vector<std::string> bodies;
@@ -22,6 +25,9 @@ struct Feed {
   double rate = 0;
   // Unless it is 0, the endpoints and the dashboard are served on it, with the token `bench`.
   uint16_t httpPort = 0;
+  // With a rate, one output in this many is timed.
+  uint64_t timedEvery = 1;
+  bool digests = false;
 };
 
 struct Measurement {
@@ -39,6 +45,9 @@ struct Measurement {
   double percentile(double share) const;
 };
 
+// Runs `child`, which must not return, in a new process, and fills in the times and the memory.
+// Throws `failure` unless it ends well.
+Measurement measureProcess(const std::function<void()>& child, const std::string& failure);
 // With a broker as its source, the topology runs until it is idle. Throws if anything fails.
 Measurement measure(const std::string& topology, const Feed& feed);
 
@@ -56,6 +65,7 @@ struct Board {
   std::atomic<uint64_t> sent;
   std::atomic<uint64_t> messages;
   std::atomic<uint64_t> bytes;
+  std::atomic<uint64_t> digest;
   std::atomic<size_t> latencies;
   std::array<float, 1 << 20> latencyMicroseconds;
 };

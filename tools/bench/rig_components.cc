@@ -1,3 +1,4 @@
+#include "formats/text_table.h"
 #include "tools/bench/rig.h"
 #include "topology/api/registry.h"
 #include "topology/api/reliable_spout.h"
@@ -15,8 +16,11 @@ class Samples final : public ReliableSpout {
       Message& message = messages_.emplace_back(Bytes::literal(body));
       message.editHeaders().type = Bytes::literal("order");
       message.setProperty(Bytes::literal("region"), Value::string(Bytes::literal("eu")));
-      for (const std::string_view name : {"customer", "channel", "store", "batch"}) {
-        message.setProperty(Bytes::literal(name), Value::integer(static_cast<int64_t>(body.size())));
+      const std::string customer = "c" + std::to_string((messages_.size() - 1) % kCustomers);
+      message.setProperty(Bytes::literal("customer"), Value::string(Bytes::copy(customer)));
+      for (const std::string_view name : {"channel", "store", "batch"}) {
+        message.setProperty(Bytes::literal(name),
+                            Value::integer(static_cast<int64_t>(body.size())));
       }
     }
     alarm_ = collector.loop().timer([] {});
@@ -73,7 +77,9 @@ class Samples final : public ReliableSpout {
 class Fan final : public Bolt {
  public:
   void describe(Keys& keys) override { keys.required("items", items_, "How many."); }
-  void prepare(const Given& /*given*/, Declaration& declaration) override { declaration.stream({}); }
+  void prepare(const Given& /*given*/, Declaration& declaration) override {
+    declaration.stream({});
+  }
 
   void execute(const Tuple& input, Collector& collector) override {
     const Bytes& body = input.message().body();
@@ -91,23 +97,43 @@ class Fan final : public Bolt {
   uint32_t items_ = 1;
 };
 
+// tools/peers/common/Tally.java does the same for the peers.
 class Tally final : public BasicBolt {
  public:
-  void open(Collector& /*collector*/) override { paced_ = board().feed->rate > 0; }
+  void describe(Keys& keys) override {
+    keys.optional("countsWords", countsWords_, "Counts how often each body has come.");
+  }
+  void open(Collector& /*collector*/) override {
+    feed_ = board().feed;
+    untilTimed_ = feed_->rate > 0 ? 1 : UINT64_MAX;
+  }
 
   Status process(const Tuple& input, Emitter& /*out*/) override {
-    yield_.add(input.message().body().size());
-    if (paced_) noteLatency(input.message());
+    const Message& message = input.message();
+    yield_.add(message.body().size());
+    const uint64_t count = countsWords_ ? ++counts_[message.body()] : 1;
+    if (feed_->digests) yield_.digest += count * digestOf(message);
+    if (--untilTimed_ == 0) noteLatency(message);
     return Status::ok();
   }
 
   void close() override {
     board().messages += yield_.messages;
     board().bytes += yield_.bytes;
+    board().digest += yield_.digest;
   }
 
  private:
-  static void noteLatency(const Message& message) {
+  uint64_t digestOf(const Message& message) const {
+    std::string text = message.body().str();
+    if (!countsWords_) text += message.property("customer")->asBytes().view();
+    uint64_t sum = 0;
+    for (const unsigned char letter : text) sum = sum * 31 + letter;
+    return sum;
+  }
+
+  void noteLatency(const Message& message) {
+    untilTimed_ = feed_->timedEvery;
     const Duration due(message.property("due")->asInteger());
     const size_t slot = board().latencies++;
     if (slot >= board().latencyMicroseconds.size()) return;
@@ -115,8 +141,11 @@ class Tally final : public BasicBolt {
         static_cast<float>(toSeconds(Clock::now().time_since_epoch() - due) * 1e6);
   }
 
+  bool countsWords_ = false;
+  const Feed* feed_ = nullptr;
   Yield yield_;
-  bool paced_ = false;
+  uint64_t untilTimed_ = 0;
+  TextTable<uint64_t> counts_;
 };
 
 const Registration<Samples> kSamples("samples", "Emits the benchmark's feed.");

@@ -15,6 +15,10 @@ struct Settings {
   std::string only;
   // Without one, a trial broker is started.
   std::string brokerUrl;
+  // For `peers`: a body's size in bytes, Millrace's worker processes, and whom to compare with.
+  size_t size = 1000;
+  int workers = 1;
+  std::string peers = "storm,camel,flink";
 
   bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
 };

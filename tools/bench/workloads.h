@@ -10,11 +10,14 @@ namespace millrace::bench {
 struct Yield {
   uint64_t messages = 0;
   uint64_t bytes = 0;
+  // Of the outputs' content, in any order. Only `Feed::digests` fills it in.
+  uint64_t digest = 0;
 
   void add(size_t size) {
     ++messages;
     bytes += size;
   }
+  bool operator==(const Yield& other) const = default;
 };
 
 // Select, then a branch on each item's status, then a formatted alert for each late item.

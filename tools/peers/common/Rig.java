@@ -86,7 +86,7 @@ final class Rig {
     }
     run("warm", 1, topRate / 2, seconds / 3);
     Tally.LATENCIES.set(0);
-    run("warm", 1, topRate / 2, seconds);
+    run("paced", 1, topRate / 2, seconds);
     float[] micros = Arrays.copyOf(Tally.LATENCY_MICROS, Tally.LATENCIES.get());
     Arrays.sort(micros);
     int last = micros.length - 1;
@@ -94,13 +94,22 @@ final class Rig {
         micros[(int) (last * 0.99)], micros[(int) (last * 0.999)]);
   }
 
-  /** Until the compiler has been all but idle for a second, with paced runs among the others. */
+  /**
+   * Until the compiler is idle for nine tenths of a step. Steps are measured in CPU time, so that a
+   * loaded machine does not cut them short, and have every kind of run in them.
+   */
   private static void warmUp() throws InterruptedException {
     var compiler = ManagementFactory.getCompilationMXBean();
-    for (int step = 0; step < 20; step++) {
-      long millis = compiler.getTotalCompilationTime();
-      run("warm", 1, run("warm", step % LANES + 1, 0, 0.7) / 4, 0.2);
-      if (step >= 2 && compiler.getTotalCompilationTime() - millis < 50) {
+    for (int step = 0; step < 12; step++) {
+      long compiling = compiler.getTotalCompilationTime();
+      long began = System.nanoTime();
+      double rate = run("warm", LANES, 0, 0.2);
+      run("warm", 1, rate / 4, 0.1);
+      for (long until = cpuNanos() + 700_000_000; cpuNanos() < until; ) {
+        run("warm", 1, 0, 0.4);
+      }
+      compiling = compiler.getTotalCompilationTime() - compiling;
+      if (step >= 2 && compiling * 1e6 < (System.nanoTime() - began) / 10) {
         return;
       }
     }

@@ -22,7 +22,8 @@ public final class Main {
       var job = StreamExecutionEnvironment.createLocalEnvironment(Rig.LANES, settings());
       DataStream<Item> items = job.fromSequence(0, Long.MAX_VALUE).flatMap(new Select());
       if (Rig.workload.equals("words")) {
-        items.map(item -> Tuple2.of(item.text, item.due), Types.<Tuple2<String, Long>>TUPLE(Types.STRING, Types.LONG))
+        items.map(item -> Tuple2.of(item.text, item.due))
+            .returns(Types.TUPLE(Types.STRING, Types.LONG))
             .keyBy(word -> word.f0, Types.STRING)
             .flatMap(new Count());
       } else {
