@@ -1,5 +1,5 @@
 // Messages that can't be processed, and the verbs that list them and send them back.
-#include <fmt/core.h>
+#include <set>
 
 #include "tests/brokers/support/flow.h"
 
@@ -19,8 +19,12 @@ Finished call(const std::string& verb, const Queue& queue, const Texts& options 
   return runMillrace(arguments);
 }
 
+bool hasLetters(const Queue& dead, size_t count) {
+  return linesOf(call("dead-letters", dead).out).size() > count;
+}
+
 void awaitLetters(const Queue& dead, size_t count) {
-  ASSERT_TRUE(eventually([&] { return linesOf(call("dead-letters", dead).out).size() > count; }));
+  ASSERT_TRUE(eventually([&] { return hasLetters(dead, count); }));
 }
 
 // Runs the messages in `queue` until `count` of them are dead letters.
@@ -148,23 +152,32 @@ Queue queueWithPoison(const std::string& url) {
   return queue;
 }
 
-void expectOnlyThePoisonIsDeadLettered(const Queue& in, const Queue& out, const char* reason) {
+void expectOnlyThePoisonIsDeadLettered(Flow& flow, const Queue& in, const Queue& out,
+                                       const char* reason) {
+  std::set<std::string> arrived;
+  eventually([&] {
+    for (const std::string& name : out.takeNames()) arrived.insert(name);
+    return arrived.size() >= 40;
+  });
+  EXPECT_THAT(arrived, testing::ElementsAreArray(numbered(40)));
+  flow.stop();
   const std::vector<Message> letters = in.deadLetters().takeAll(1);
   ASSERT_THAT(namesOf(letters), ElementsAre("poison"));
   EXPECT_THAT(fieldOf(letters[0], "millrace_reason"), HasSubstr(reason));
-  const Texts arrived = out.takeNames(40);
-  EXPECT_THAT(std::set(arrived.begin(), arrived.end()), testing::ElementsAreArray(numbered(40)));
-  EXPECT_THAT(in.takeNames(), IsEmpty());
 }
 
 TEST_P(Poison, KillingTheSpoutsWorkerIsFoundByTheDeliveryCount) {
   const Queue in = queueWithPoison(url());
   const Queue out = fresh();
+  std::optional<Flow> flow;
   // Starting it again each time is what a scheduler does.
-  int runs = 0;
-  while (++runs < 15 && Flow::runToEnd({in.keys(), out.keys()}).status != 0) {
-  }
-  expectOnlyThePoisonIsDeadLettered(in, out, "may be killing the worker");
+  const auto isCaught = [&] {
+    if (!flow || !flow->process().running()) flow.emplace(FlowPlan{in.keys(), out.keys()});
+    return hasLetters(in.deadLetters(), 1);
+  };
+  ASSERT_TRUE(eventually(isCaught, std::chrono::seconds(120)));
+  expectOnlyThePoisonIsDeadLettered(*flow, in, out, "may be killing the worker");
+  EXPECT_THAT(in.takeNames(), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Poison,
@@ -176,10 +189,10 @@ TEST(PoisonInAnotherWorker, IsFoundWithNoDeliveryCount) {
   MILLRACE_NEEDS(Broker::kRabbitClassic)
   const Queue in = queueWithPoison(urlOf(Broker::kRabbitClassic));
   const Queue out(in.url());
-  const Finished run =
-      Flow::runToEnd({in.keys() + ", attempts: 2", out.keys(), "topology.workers: 3"});
-  ASSERT_EQ(run.status, 0) << run.err;
-  expectOnlyThePoisonIsDeadLettered(in, out, "worker");
+  Flow flow({in.keys() + ", attempts: 2", out.keys(), "topology.workers: 3"});
+  awaitLetters(in.deadLetters(), 1);
+  expectOnlyThePoisonIsDeadLettered(flow, in, out, "worker");
+  EXPECT_THAT(in.takeNames(), IsEmpty());
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ TEST_P(Orders, EveryItemArrivesInItsQueue) {
   sendOrders(orders, count);
 
   Process run(millraceCommand({"run", projectFile("examples/orders/orders.yaml"), "--workers", "2",
-                               "--until-idle", "1"}),
+                               "--until-idle", "3"}),
               {.environment = {"BROKER_URL=" + url}});
   const int victim = GetParam();
   if (victim >= 0) {

@@ -20,7 +20,7 @@ bool hasCapability(pn_terminus_t* terminus, std::string_view name) {
 // Writes a header with a higher delivery count, and returns the rest of the message.
 std::string_view recount(const StoredMessage& message, std::string& head) {
   std::string_view rest = message.wire;
-  amqp::SectionCode code{};
+  amqp::SectionCode code = amqp::kHeaderSection;
   amqp::Item header;
   if (!amqp::nextSection(rest, code, header) || code != amqp::kHeaderSection) {
     rest = message.wire;

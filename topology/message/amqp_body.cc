@@ -56,7 +56,7 @@ Bytes joinSections(const Sections& sections) {
   if (isList) writer.open(kList8);
   uint32_t count = 0;
   std::string_view rest = sections.tail;
-  SectionCode code{};
+  SectionCode code = kHeaderSection;
   for (Item content; nextSection(rest, code, content) && code == sections.bodyCode;) {
     writer.raw(content.content);
     count += content.count;

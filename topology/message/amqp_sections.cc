@@ -78,7 +78,7 @@ Result<> splitSections(std::string_view wire, Sections& sections) {
   uint8_t previous = 0;
   for (std::string_view rest = wire; !rest.empty();) {
     const std::string_view from = rest;
-    SectionCode code{};
+    SectionCode code = kHeaderSection;
     Item content;
     if (!nextSection(rest, code, content)) {
       return Error{fmt::format("there is no whole section at byte {}", wire.size() - from.size())};
