@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "topology/metrics/histogram.h"
@@ -58,6 +59,19 @@ std::optional<Bottleneck> findBottleneck(const std::vector<proto::TaskReport>& c
   if (!worst->held_back().empty()) return {{worst->component(), worst->held_back()}};
   return {{worst->component(),
            fmt::format("busy {:.0f}% of the time", worst->recent().capacity() * 100)}};
+}
+
+proto::NamedCount rejectedBy(const proto::TaskReport& total, const proto::Status& status) {
+  proto::NamedCount sum;
+  for (const proto::NamedCount& stream : total.streams()) {
+    const auto consumes = [&](const proto::EdgeInfo& edge) {
+      return edge.from() == total.component() && edge.stream() == stream.name();
+    };
+    if (stream.count() == 0 || std::ranges::any_of(status.edges(), consumes)) continue;
+    sum.set_count(sum.count() + stream.count());
+    sum.set_per_second(sum.per_second() + stream.per_second());
+  }
+  return sum;
 }
 
 std::string brokerStateOf(const proto::TaskReport& total) {

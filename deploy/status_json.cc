@@ -94,7 +94,8 @@ std::string ruleJson(const proto::NamedCount& rule) {
       .json();
 }
 
-std::string componentJson(const proto::ComponentInfo& info, const Task& total) {
+std::string componentJson(const proto::ComponentInfo& info, const Task& total,
+                          const proto::Status& status) {
   JsonObject object;
   object.text("id", info.id())
       .text("kind", info.is_spout() ? "spout" : "bolt")
@@ -102,7 +103,8 @@ std::string componentJson(const proto::ComponentInfo& info, const Task& total) {
       .value("parallelism", info.tasks())
       .value("open_tasks", total.open_tasks())
       .value("emitted", total.emitted())
-      .value("discarded", total.discarded());
+      .value("discarded", total.discarded())
+      .value("rejected", rejectedBy(total, status).count());
   return addTimes(addCounts(object, total), total)
       .text("broker", brokerStateOf(total))
       .text("held_back", total.held_back())
@@ -185,7 +187,8 @@ std::string statusJson(const proto::Status& status, bool brief) {
       .value("active", !status.paused())
       .raw("bottleneck", bottleneckJson(findBottleneck(components)))
       .list("components",
-            each(components, [&](const Task& total) { return componentJson(*info++, total); }))
+            each(components,
+                 [&](const Task& total) { return componentJson(*info++, total, status); }))
       .list("workers", each(status.workers(), workerJson))
       .list("edges", each(status.edges(), edgeJson))
       .list("tasks", each(status.report().tasks(), taskJson))

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "deploy/figures.h"
 #include "topology/base/text.h"
 #include "topology/metrics/histogram.h"
 #include "topology/metrics/totals.h"
@@ -133,7 +134,8 @@ void addTasks(Exposition& out, const proto::Report& report) {
 }
 
 // These have many series each, so a component's tasks on one worker are added up.
-void addComponents(Exposition& out, proto::Report report) {
+void addComponents(Exposition& out, const proto::Status& status) {
+  proto::Report report = status.report();
   for (Task& task : *report.mutable_tasks()) task.set_task(0);
   proto::Report sums;
   addReport(sums, report);
@@ -142,6 +144,8 @@ void addComponents(Exposition& out, proto::Report report) {
     for (const proto::NamedCount& stream : sum.streams())
       out.sample(labelsOf(sum) + label("stream", stream.name()), stream.count());
   }
+  out.family("tuples_rejected_total", "Tuples emitted on a stream that nothing consumes.");
+  for (const Task& sum : sums.tasks()) out.sample(labelsOf(sum), rejectedBy(sum, status).count());
   out.family("rule_events_total", "What a rule has matched, emitted and failed.");
   for (const Task& sum : sums.tasks()) {
     for (const proto::NamedCount& rule : sum.rules()) {
@@ -180,7 +184,7 @@ std::string prometheusText(const proto::Status& status) {
   for (const proto::WorkerStatus& worker : status.workers())
     out.sample(workerLabel(worker.index()), worker.restarts());
   addTasks(out, status.report());
-  addComponents(out, status.report());
+  addComponents(out, status);
   return std::move(out.text);
 }
 

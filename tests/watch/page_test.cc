@@ -107,6 +107,9 @@ TEST_F(Page, AgreesWithStatusPrometheusAndTheBrokerToTheMessage) {
   }
   prometheus.expectTotal("tuples_timed_out_total{component='act'}", 6);
   prometheus.expectTotal("tuples_emitted_total{component='act'}", 407);
+  prometheus.expectTotal("tuples_rejected_total{component='split'}", 1);
+  EXPECT_EQ(status()["components"][1]["rejected"].as<int>(), 1);
+  browser->expectToShow(".node[data-id=split]", "1 failed");
   browser->expectToShow("#failures", "act: timed out");
   EXPECT_EQ(depthOf("out"), 407);
   EXPECT_EQ(depthOf("in.dead"), 13);
@@ -141,7 +144,7 @@ TEST_F(Page, AndTopNameASlowBoltAndAMalformedMessage) {
 
   browser->expectToShow("#notices", "The bottleneck is act");
   EXPECT_THAT(browser->text(".node.bottleneck"), testing::StartsWith("act"));
-  EXPECT_THAT(browser->text("#graph"), ContainsRegex("[1-9][0-9.]*/sdone"));
+  EXPECT_THAT(browser->text("#graph"), ContainsRegex("[1-9][0-9.]*/s\ndone"));
   EXPECT_THAT(browser->text("#failures"),
               ContainsRegex("split › order: .*mismatch.*<img src=x .*attempt 1 · .* worker [01]"));
   EXPECT_EQ(browser->evaluate("document.querySelectorAll('main img').length"), "0");

@@ -105,7 +105,7 @@ TEST_F(Orders, StatusGivesEachAttemptOfAFailureAndItsBodyOnlyOnRequest) {
 TEST_F(Orders, TapSamplesWhatItsFilterLetsThroughAndChangesNoCount) {
   submit();
   Process rare(command({"tap", name, "split.done", "--filter", "body~rare", "--filter",
-                        "JMSType=order", "--count", "2"}),
+                        "JMSPriority=4", "--count", "2"}),
                options);
   const TimePoint began = Clock::now();
   Process slow(command({"tap", name, "in", "--rate", "2", "--count", "5"}), options);

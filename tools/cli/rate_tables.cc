@@ -47,13 +47,14 @@ std::string rateTable(const proto::Status& status) {
   auto info = status.components().begin();
   for (const proto::TaskReport& total : byComponent(status)) {
     const proto::Recent& recent = total.recent();
-    table.add({total.component(), tasksOf(*info++),
-               rateText(total.is_spout() ? recent.received() : recent.executed()),
-               rateText(recent.emitted()), rateText(recent.failed() + recent.timed_out()),
-               std::to_string(total.pending()), timeText(quantile(recent.latency(), 0.5)),
-               timeText(quantile(recent.latency(), 0.99)),
-               total.is_spout() ? "-" : fmt::format("{:.0f}%", recent.capacity() * 100),
-               noteOn(total)});
+    table.add(
+        {total.component(), tasksOf(*info++),
+         rateText(total.is_spout() ? recent.received() : recent.executed()),
+         rateText(recent.emitted()),
+         rateText(recent.failed() + recent.timed_out() + rejectedBy(total, status).per_second()),
+         std::to_string(total.pending()), timeText(quantile(recent.latency(), 0.5)),
+         timeText(quantile(recent.latency(), 0.99)),
+         total.is_spout() ? "-" : fmt::format("{:.0f}%", recent.capacity() * 100), noteOn(total)});
   }
   return table.text();
 }

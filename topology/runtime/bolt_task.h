@@ -17,6 +17,8 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   void resume();
   // Fails the held tuples that have made no progress for the message timeout.
   void expireStalled();
+  // However quick it has been, so that one that turns slow is soon seen to be.
+  void timeNextTuple() { nextTimed_ = executed_ + 1; }
   void close() override;
   // A task that is not open opens when a tuple comes for it, unless it has been shut.
   void wake() override;

@@ -152,6 +152,7 @@ void Executor::sweep() {
       state_.loop.now() - std::exchange(sweptAt_, state_.loop.now()) > 2 * kLongestSweepGap;
   for (const auto& [key, bolt] : switchboard_->bolts()) {
     if (!wasAway || skippedSweep_) bolt->expireStalled();
+    bolt->timeNextTuple();
     bolt->dropIfClosed();
     const bool scaledAway = bolt->index() >= state_.layout.tasks(bolt->component());
     const Duration patience = scaledAway ? Duration(1) : kIdleBeforeClosing;

@@ -46,6 +46,6 @@ export function drawFailures(causes, search, isOpen) {
     .sort((left, right) => right.count - left.count || left.cause.localeCompare(right.cause));
   if (found.length > 0) return found.map((cause) => drawCause(cause, isOpen(cause.cause)));
   const words = causes.length === 0 ? "No message has failed." :
-    "No recent failure matches. For older ones, see `millrace dead-letters`.";
+    "No recent failure matches. For older ones, see the dead-letter queue.";
   return [html("p", { class: "nothing" }, words)];
 }

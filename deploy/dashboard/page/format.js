@@ -15,7 +15,8 @@ export function rate(value) {
 export function duration(seconds) {
   if (seconds >= 1 || seconds === 0) return `${short.format(seconds)} s`;
   if (seconds >= 1e-3) return `${short.format(seconds * 1e3)} ms`;
-  return `${short.format(seconds * 1e6)} µs`;
+  if (seconds >= 1e-6) return `${short.format(seconds * 1e6)} µs`;
+  return `${short.format(seconds * 1e9)} ns`;
 }
 
 /** @type {(share: number) => string} */

@@ -10,12 +10,12 @@ const targetOf = (edge, index) => (edge.to === null ? `discard ${index}` : `id $
 /** @param {Status} status */
 function layOut(status) {
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 26, ranksep: 24, marginx: 6, marginy: 18 });
+  graph.setGraph({ rankdir: "LR", nodesep: 30, ranksep: 44, marginx: 6, marginy: 18 });
   for (const { id } of status.components) {
-    graph.setNode(`id ${id}`, { width: Math.max(150, id.length * LETTER + 28), height: HEIGHT });
+    graph.setNode(`id ${id}`, { width: Math.max(156, id.length * LETTER + 28), height: HEIGHT });
   }
   status.edges.forEach((edge, index) => {
-    const label = { width: Math.max(56, edge.stream.length * LETTER), height: 44, labelpos: "c" };
+    const label = { width: Math.max(48, edge.stream.length * 7), height: 44, labelpos: "c" };
     if (edge.to === null) graph.setNode(targetOf(edge, index), { width: 56, height: 24 });
     graph.setEdge(`id ${edge.from}`, targetOf(edge, index), label, `${index}`);
   });
@@ -40,14 +40,17 @@ function drawEdge(status, edge, index) {
   const { graph } = laidOut;
   const ends = [`id ${edge.from}`, targetOf(edge, index)];
   const [from, to] = ends.map((name) => graph.node(name));
-  const { x, y, points } = graph.edge(...ends, `${index}`);
+  const { x, y, width, points } = graph.edge(...ends, `${index}`);
   const stream = status.components
     .flatMap((component) => (component.id === edge.from ? component.streams : []))
     .find(({ name }) => name === edge.stream);
   const flow = stream ? stream.per_second : 0;
   const tip = to.x - to.width / 2;
   const start = { x: from.x + from.width / 2, y: from.y };
-  const path = curveThrough([start, ...points.slice(1, -1), { x: tip - 7, y: to.y }]);
+  // The line runs level between the two parts of its label.
+  const level = [{ x: x - width / 2 + 6, y }, { x: x + width / 2 - 6, y }];
+  const bends = points.slice(1, -1).flatMap((/** @type {Point} */ at) => (at.x === x ? level : at));
+  const path = curveThrough([start, ...bends, { x: tip - 7, y: to.y }]);
   const centred = { x, "text-anchor": "middle" };
   return svg("g", { class: flow > 0 ? "edge" : "edge idle" },
     svg("title", {}, `${edge.from}.${edge.stream}, ${edge.grouping}`),
@@ -59,10 +62,11 @@ function drawEdge(status, edge, index) {
 }
 
 /** @type {(status: Status, component: Component) => Element} */
-function drawNode(status, { id, kind, type, parallelism, pending, failed, timed_out, recent }) {
+function drawNode(status, component) {
+  const { id, kind, type, parallelism, pending, failed, rejected, timed_out, recent } = component;
   const { x, y, width } = laidOut.graph.node(`id ${id}`);
   const limits = status.bottleneck !== null && status.bottleneck.component === id;
-  const failures = kind === "bolt" ? failed + timed_out : 0;
+  const failures = kind === "bolt" ? failed + rejected + timed_out : 0;
   const bar = { x: 12, y: 58, height: 5, rx: 2.5 };
   const right = { x: width - 12, "text-anchor": "end" };
   const gauge = kind === "spout" ? [svg("text", { x: 12, y: 64 }, `${count(pending)} pending`)] : [
@@ -85,7 +89,7 @@ function drawNode(status, { id, kind, type, parallelism, pending, failed, timed_
     ...gauge,
     limits && svg("text", { x: 2, y: -7, class: "tag" }, "BOTTLENECK"),
     failures > 0 &&
-      svg("text", { x: 2, y: HEIGHT + 14, class: "bad" }, `${count(failures)} failed`));
+      svg("text", { ...right, x: width - 2, y: -7, class: "bad" }, `${rate(failures)} failed`));
 }
 
 /** @param {Status} status */

@@ -50,6 +50,7 @@ export function drawComponents(status) {
     ["Emitted", (row) => count(row.emitted), "figure"],
     ["Acked", (row) => count(row.acked), "figure"],
     ["Failed", (row) => alarming(row.failed, "bad"), "figure"],
+    ["Rejected", (row) => alarming(row.rejected, "bad"), "figure"],
     ["Timed out", (row) => alarming(row.timed_out, "warn"), "figure"],
     ["Pending", (row) => count(row.pending), "figure"],
     ["p50", latency("p50"), "figure"],

@@ -25,6 +25,7 @@ interface Component {
   acked: number;
   failed: number;
   timed_out: number;
+  rejected: number;
   pending: number;
   broker: string;
   held_back: string;
