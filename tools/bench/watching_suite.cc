@@ -57,8 +57,8 @@ void run(const Settings& settings) {
   // Reports and answers cost the same at any load, and here no other work drowns them.
   if (settings.wants("idle")) {
     const Duration length = settings.duration * 8;
-    const Measurement idle =
-        measureWatched(topology, {feed.bodies, length, UINT64_MAX, 8 / toSeconds(length)});
+    const Measurement idle = measureWatched(
+        topology, {{feed.bodies.front()}, length, UINT64_MAX, 8 / toSeconds(length)});
     fmt::print("  idle    {:.2f} % of a core, with the reports, the start and the stop\n",
                idle.cpuSeconds / idle.wallSeconds * 100);
   }

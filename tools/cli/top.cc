@@ -56,11 +56,12 @@ class Top final : public WatchingVerb {
     const std::unique_ptr<Watch> keys =
         ::isatty(STDIN_FILENO) != 0 ? loop->watch(STDIN_FILENO, onKey) : nullptr;
     const std::unique_ptr<Timer> next = loop->timer([] {});
-    for (; !ended; loop->turn(true)) {
+    while (!ended) {
       const Result<proto::Status> status = topology.status();
       Screen::show((status ? frameOf(*status) : printable(status.error().message) + "\n\n") +
                    "q quits");
       next->start(fromSeconds(std::clamp(interval_.value_or(1), 0.1, 3600.0)));
+      loop->turn(true);
     }
   }
 

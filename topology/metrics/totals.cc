@@ -43,10 +43,9 @@ void addHistogram(proto::Histogram& total, const proto::Histogram& part) {
 
 template <class List>
 void keepNewest(List& list, size_t most) {
-  std::stable_sort(list.pointer_begin(), list.pointer_end(),
-                   [](const auto* left, const auto* right) {
-                     return left->unix_milliseconds() > right->unix_milliseconds();
-                   });
+  std::sort(list.pointer_begin(), list.pointer_end(), [](const auto* left, const auto* right) {
+    return left->unix_milliseconds() > right->unix_milliseconds();
+  });
   while (list.size() > static_cast<int>(most)) list.RemoveLast();
 }
 
