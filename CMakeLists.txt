@@ -15,6 +15,11 @@ add_subdirectory(spouts)
 add_subdirectory(bolts)
 add_subdirectory(deploy)
 add_subdirectory(tools)
+add_subdirectory(sdk)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(deploy/packaging)
+endif()
 
 if(MILLRACE_TESTS)
   enable_testing()

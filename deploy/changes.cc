@@ -37,6 +37,7 @@ void addSettings(Parts& parts, const Bundle& bundle) {
 Parts partsOf(const Bundle& bundle) {
   Parts parts;
   addSettings(parts, bundle);
+  parts.insert(bundle.topology.code.begin(), bundle.topology.code.end());
   for (const ComponentDefinition& component : bundle.topology.components) {
     const std::string name =
         (component.kind == ComponentKind::kSpout ? "spout " : "bolt ") + component.id;
@@ -50,8 +51,8 @@ Parts partsOf(const Bundle& bundle) {
     const std::string to =
         edge.to == Edge::kDiscard ? "discard" : bundle.topology.components[edge.to].id;
     parts[fmt::format("stream {}.{} -> {}", edge.origin.component, edge.origin.stream, to)] =
-        fmt::format("{} {}", static_cast<int>(edge.grouping.type),
-                    fmt::join(edge.grouping.fields, "\n"));
+        fmt::format("{} {} {} {}", static_cast<int>(edge.grouping.type), edge.grouping.className,
+                    textOf(edge.grouping.argument), fmt::join(edge.grouping.fields, "\n"));
   }
   return parts;
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "topology/api/name_claims.h"
 #include "topology/base/text.h"
 #include "topology/config/value_types.h"
 
@@ -32,6 +33,7 @@ void BasicAction::start(const Tuple& input, Answer answer) {
 }
 
 void registerAction(std::string className, ActionFactory make) {
+  if (!claimName("action", className)) return;
   registeredActions().insert_or_assign(std::move(className), std::move(make));
 }
 
@@ -43,8 +45,9 @@ Result<std::unique_ptr<Action>> makeAction(std::string_view className) {
   }
   return Error{fmt::format(
       "no action is registered as \"{0}\"; {1} Millrace loads no Java classes: run the program "
-      "through \"command\", or derive a C++ class from Action (bolts/action/action.h) and link in "
-      "ActionRegistration<YourClass>(\"{0}\")",
+      "through \"command\", or derive a C++ class from Action and put "
+      "ActionRegistration<YourClass>(\"{0}\") in a library that \"plugins\" or --plugin names "
+      "(docs/extending.md)",
       className, suggestion(className, names) + (nearest(className, names) ? "" : "."))};
 }
 

@@ -9,6 +9,7 @@
 #include "bolts/rules/rule_node.h"
 #include "topology/api/registry.h"
 #include "topology/api/watchable.h"
+#include "topology/base/thrown.h"
 
 namespace millrace {
 namespace {
@@ -71,8 +72,8 @@ class ActionBolt final : public RulesetBolt<ActionRule>, public Queueing {
       };
       try {
         rule.action->start(*seat->tuple, answer);
-      } catch (const std::exception& error) {
-        answer({Status::fail(fmt::format("{} threw: {}", rule.className, error.what()))});
+      } catch (...) {
+        answer({Status::fail(fmt::format("{} threw: {}", rule.className, whatWasThrown()))});
       }
     }
     calls.starting = false;

@@ -4,7 +4,9 @@
 
 #include <map>
 
+#include "topology/api/name_claims.h"
 #include "topology/base/text.h"
+#include "topology/base/thrown.h"
 #include "topology/message/field.h"
 
 namespace millrace {
@@ -40,8 +42,8 @@ class PluginSelector final : public Selector {
   Result<std::vector<std::string>> guardedSelect(std::string_view text) {
     try {
       return plugin_->select(text);
-    } catch (const std::exception& exception) {
-      return Error{exception.what()};
+    } catch (...) {
+      return Error{whatWasThrown()};
     }
   }
 
@@ -56,14 +58,14 @@ Error unregistered(const std::string& className) {
   return Error{fmt::format(
       "no selector is registered as \"{}\"{}. Millrace can't load Java classes: use Pattern, XPath "
       "or JSONPath, or write a SelectorPlugin in C++ and register it under this name with a "
-      "SelectorRegistration (see \"Plug-ins\" in docs/select.md)",
+      "SelectorRegistration, in a library that \"plugins\" or --plugin names (docs/extending.md)",
       className, near ? fmt::format(" (did you mean \"{}\"?)", *near) : "")};
 }
 
 }  // namespace
 
 SelectorRegistration::SelectorRegistration(std::string className, SelectorPluginFactory make) {
-  factories()[std::move(className)] = std::move(make);
+  if (claimName("selector", className)) factories()[std::move(className)] = std::move(make);
 }
 
 Result<std::unique_ptr<Selector>> makePluginSelector(const std::string& className,

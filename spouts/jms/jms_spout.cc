@@ -5,6 +5,7 @@
 #include "topology/amqp/dead_letter.h"
 #include "topology/api/registry.h"
 #include "topology/base/log.h"
+#include "topology/base/thrown.h"
 
 namespace millrace {
 namespace {
@@ -29,10 +30,22 @@ std::map<std::string, std::string> JmsSpout::getComponentConfiguration() const {
 
 void JmsSpout::describe(Keys& keys) {
   settings_.describe(keys);
+  keys.optional(
+      "jmsProvider", providerName_,
+      "A plug-in's class that names the broker and the queue or topic, in place of their keys.");
+  keys.optional("jmsProviderArgument", providerArgument_, "What that class is made from.");
   producerSettings_.describe(keys);
 }
 
 void JmsSpout::prepare(const Given& given, Declaration& declaration) {
+  if (given.has("jmsProvider")) {
+    for (const char* key : {"url", "queue", "topic"}) {
+      if (given.has(key)) given.error(key, "comes from the jmsProvider; remove one of the two");
+    }
+    setJmsProvider(makeClass<JmsProvider>(providerName_, given.place("jmsProvider"),
+                                          providerArgument_, given.problems()));
+    if (!provider_) return;
+  }
   settings_.check(given, provider_.get());
   if (auto builtIn = producerSettings_.make(given)) producer_ = std::move(builtIn);
   declaration.singleton = !isDistributed();
@@ -155,8 +168,8 @@ Result<Message> JmsSpout::produce(Message received) {
   if (!producer_) return received;
   try {
     return producer_->toTuple(std::move(received));
-  } catch (const std::exception& error) {
-    return Error{error.what()};
+  } catch (...) {
+    return Error{whatWasThrown()};
   }
 }
 

@@ -72,6 +72,8 @@ class JmsSpout : public Spout, public MessageKeeper, public BrokerClient, privat
 
   JmsSpoutSettings settings_;
   ProducerSettings producerSettings_;
+  std::string providerName_;
+  Setting providerArgument_;
   std::shared_ptr<const JmsProvider> provider_;
   std::shared_ptr<JmsTupleProducer> producer_;
 

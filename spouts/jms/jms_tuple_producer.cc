@@ -2,21 +2,33 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/json/json_path.h"
 #include "formats/xml/xpath.h"
+#include "topology/base/text.h"
 
 namespace millrace {
 
 using Kind = ProducerSettings::Kind;
 
-static Choices<Kind> choices(Kind /*any*/) {
-  return {{"message", Kind::kMessage},
-          {"json", Kind::kJson},
-          {"xml", Kind::kXml},
-          {"mq_header", Kind::kMqHeader}};
-}
-
 namespace {
+
+Kind kindOf(const std::string& name, const Given& given) {
+  const Choices<Kind> builtIn{{"message", Kind::kMessage},
+                              {"json", Kind::kJson},
+                              {"xml", Kind::kXml},
+                              {"mq_header", Kind::kMqHeader}};
+  std::vector<std::string> names = classNames(JmsTupleProducer::kKindName);
+  if (std::ranges::count(names, name) > 0) return Kind::kRegistered;
+  for (const auto& [known, kind] : builtIn) {
+    if (sameKey(known, name)) return kind;
+    names.push_back(known);
+  }
+  given.error("tupleProducer", fmt::format("\"{}\" is neither built in nor in a plug-in; {}", name,
+                                           suggestion(name, names)));
+  return Kind::kMessage;
+}
 
 // Sets a field from each of some paths into the body.
 template <class Path>
@@ -87,21 +99,25 @@ class HeaderDocumentProducer final : public JmsTupleProducer {
 }  // namespace
 
 void ProducerSettings::describe(Keys& keys) {
-  keys.optional("tupleProducer", kind,
-                "What is emitted: the message as it is, with `fields` read from its JSON or XML "
-                "body, or with its `mq_header` document.")
+  keys.optional(
+          "tupleProducer", name,
+          "What is emitted: the `message` as it is; with `fields` read from its `json` or `xml` "
+          "body; with its `mq_header` document; or what a plug-in's class makes of it.")
       .alias("jmsTupleProducer");
+  keys.optional("tupleProducerArgument", argument, "What that class is made from.");
   keys.optional("fields", fields, "Properties to set, each with its JSONPath or XPath.");
   keys.optional("namespaces", namespaces, "Prefixes for those XPaths, each with its URI.");
   keys.optional("mqHeader", mqHeader, "Options of `tupleProducer: mq_header`.");
 }
 
 std::shared_ptr<JmsTupleProducer> ProducerSettings::make(const Given& given) const {
+  const Kind kind = kindOf(name, given);
   const bool readsFields = kind == Kind::kJson || kind == Kind::kXml;
   const auto allowOnly = [&](std::string_view key, bool allowed, std::string_view producer) {
     if (given.has(key) && !allowed)
       given.error(key, fmt::format("needs `tupleProducer: {}`", producer));
   };
+  allowOnly("tupleProducerArgument", kind == Kind::kRegistered, "CLASS");
   allowOnly("fields", readsFields, "json` or `xml");
   allowOnly("namespaces", kind == Kind::kXml, "xml");
   allowOnly("mqHeader", kind == Kind::kMqHeader, "mq_header");
@@ -117,6 +133,9 @@ std::shared_ptr<JmsTupleProducer> ProducerSettings::make(const Given& given) con
     case Kind::kXml:
       return std::make_shared<FieldsProducer<XPath>>(fields, compileXPath, given.problems());
     case Kind::kMqHeader: return std::make_shared<HeaderDocumentProducer>(mqHeader);
+    case Kind::kRegistered:
+      return makeClass<JmsTupleProducer>(name, given.place("tupleProducer"), argument,
+                                         given.problems());
     default: return nullptr;
   }
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/mq_header.h"
-#include "topology/config/value_types.h"
+#include "topology/api/classes.h"
 #include "topology/message/message.h"
 
 namespace millrace {
@@ -14,6 +14,7 @@ namespace millrace {
 // properties. It is called again for each retry, on the spout's thread.
 class JmsTupleProducer {
  public:
+  static constexpr std::string_view kKindName = "JmsTupleProducer";
   virtual ~JmsTupleProducer() = default;
   // On an error the received message is dead-lettered, with that reason.
   virtual Result<Message> toTuple(Message received) = 0;
@@ -21,11 +22,16 @@ class JmsTupleProducer {
   virtual std::vector<std::string> declareOutputFields() const { return {}; }
 };
 
-// The keys that choose one of the built-in producers.
-struct ProducerSettings {
-  enum class Kind { kMessage, kJson, kXml, kMqHeader };
+// At namespace scope: `const JmsTupleProducerRegistration<Length> kLength("com.example.Length");`
+template <class T>
+using JmsTupleProducerRegistration = ClassRegistration<JmsTupleProducer, T>;
 
-  Kind kind = Kind::kMessage;
+// The keys that choose a producer.
+struct ProducerSettings {
+  enum class Kind { kMessage, kJson, kXml, kMqHeader, kRegistered };
+
+  std::string name = "message";
+  Setting argument;
   NamedValues<Setting> fields;
   NamedValues<std::string> namespaces;
   MqHeaderProducer mqHeader;

@@ -4,3 +4,8 @@ add_executable(millrace_bench ${sources})
 target_link_libraries(millrace_bench PRIVATE millrace_components millrace_deploy millrace_test_support
                       PkgConfig::evhttp)
 add_dependencies(millrace_bench millrace)
+
+add_library(bench_plugin MODULE ../bench_plugin/relay.cc)
+target_link_libraries(bench_plugin PRIVATE Millrace::plugin)
+add_dependencies(millrace_bench bench_plugin)
+millrace_host_plugins(millrace_bench)

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "tools/cli/definition.h"
+#include "tools/cli/definition_options.h"
 #include "tools/cli/key_tables.h"
 #include "tools/cli/table.h"
 #include "tools/cli/verb.h"
@@ -19,10 +20,12 @@ class Components final : public Verb {
  public:
   void describe(Arguments& arguments) override {
     arguments.optional("NAME", &name_, "A type, whose keys are then listed.");
+    arguments.optional("--plugin", &plugins_, "A library whose types are listed too.");
     arguments.optional("--update-page", &page_, "Refreshes the key tables in a page of the docs.");
   }
 
   ExitStatus run() override {
+    if (!loadPluginsNow(plugins_)) return ExitStatus::kWrongCall;
     if (!page_.empty()) return updatePage();
     if (!name_.empty()) return listKeys();
     Table table({"kind", "type", "what it does"});
@@ -61,6 +64,7 @@ class Components final : public Verb {
 
   std::string name_;
   std::string page_;
+  std::vector<std::string> plugins_;
 };
 
 const VerbRegistration<Components> kComponents("components", "Lists the spouts and bolts.");

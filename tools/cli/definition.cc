@@ -4,12 +4,13 @@
 
 #include "tools/cli/verb.h"
 #include "topology/base/text.h"
+#include "topology/config/sources.h"
 #include "topology/definition/topology_file.h"
 
 namespace millrace {
 
 std::optional<Document> readDefinition(const std::string& path) {
-  Result<Document> document = Document::read(path);
+  Result<Document> document = Sources::read(path);
   if (document) return *std::move(document);
   complain(ExitStatus::kWrongCall, document.error().message);
   return std::nullopt;

@@ -13,7 +13,8 @@ std::string describeComponent(const ComponentDefinition& component) {
 }
 
 std::string describeEdge(const Edge& edge) {
-  const auto& [type, fields] = edge.grouping;
+  const auto& [type, fields, className, argument] = edge.grouping;
+  if (type == GroupingType::kCustom) return edge.origin.stream + ", " + className;
   if (type == GroupingType::kShuffle) return edge.origin.stream;
   return fmt::format("{}, {}{}{}", edge.origin.stream, ValueType<GroupingType>::show(type),
                      fields.empty() ? "" : " by ", fmt::join(fields, " "));

@@ -2,7 +2,7 @@
 # Checks every source file's format and lint. It needs a finished build with the tests in ./build.
 source "$(dirname "$0")/common.sh"
 
-folders=(topology formats spouts bolts deploy tools tests examples)
+folders=(topology formats spouts bolts deploy tools sdk tests examples)
 find "${folders[@]}" \( -name '*.cc' -o -name '*.h' \) -print0 |
   xargs -0 clang-format-22 --dry-run --Werror
 shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/scripts/*.sh
@@ -18,7 +18,7 @@ export passed settings
 # A file is linted again only if it, a header of ours that it includes, or the settings have changed.
 tidy() {
   local included key
-  included=$(c++ -std=c++20 -MM -MG -nostdinc -I. "$1" | tr -s ' \\' '\n' | grep -E '\.(cc|h)$')
+  included=$(c++ -std=c++20 -MM -MG -nostdinc -I. -Isdk "$1" | tr -s ' \\' '\n' | grep -E '\.(cc|h)$')
   key=$({
     echo "$settings"
     for file in $included; do [[ ! -f $file ]] || cat "$file"; done

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "topology/api/name_claims.h"
 #include "topology/base/text.h"
 
 namespace millrace {
@@ -15,8 +16,9 @@ std::map<std::pair<ComponentKind, std::string>, ComponentType>& registered() {
 }  // namespace
 
 void registerComponent(ComponentType type) {
+  if (!claimName(type.kind == ComponentKind::kSpout ? "spout" : "bolt", type.name)) return;
   auto key = std::pair(type.kind, type.name);
-  registered().emplace(std::move(key), std::move(type));
+  registered().insert_or_assign(std::move(key), std::move(type));
 }
 
 const ComponentType* findComponentType(ComponentKind kind, std::string_view name) {

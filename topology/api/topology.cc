@@ -8,9 +8,10 @@ namespace millrace {
 
 Choices<GroupingType> choices(GroupingType /*tag*/) {
   using enum GroupingType;
-  return {{"SHUFFLE", kShuffle}, {"FIELDS", kFields},         {"ALL", kAll},
-          {"GLOBAL", kGlobal},   {"DIRECT", kDirect},         {"LOCAL_OR_SHUFFLE", kLocalOrShuffle},
-          {"NONE", kNone},       {"PARTIAL_KEY", kPartialKey}};
+  return {
+      {"SHUFFLE", kShuffle}, {"FIELDS", kFields},          {"ALL", kAll},
+      {"GLOBAL", kGlobal},   {"DIRECT", kDirect},          {"LOCAL_OR_SHUFFLE", kLocalOrShuffle},
+      {"NONE", kNone},       {"PARTIAL_KEY", kPartialKey}, {"CUSTOM", kCustom}};
 }
 
 void TopologyConfig::describe(Keys& keys) {

@@ -19,6 +19,7 @@ enum class GroupingType {
   kLocalOrShuffle,
   kNone,
   kPartialKey,
+  kCustom,
 };
 Choices<GroupingType> choices(GroupingType);
 
@@ -26,6 +27,9 @@ struct Grouping {
   GroupingType type = GroupingType::kShuffle;
   // Property or header names, or `body`.
   std::vector<std::string> fields;
+  // For kCustom: what a CustomGrouping is registered as, and what it is made from.
+  std::string className;
+  Setting argument;
 };
 
 struct TopologyConfig {
@@ -87,6 +91,8 @@ struct Topology {
   // Spouts first, and each bolt after all that feed it.
   std::vector<ComponentDefinition> components;
   std::vector<Edge> edges;
+  // Each plug-in or program that it takes code from, with a digest of that code.
+  NamedValues<std::string> code;
 
   const ComponentDefinition* find(std::string_view id) const;
 };

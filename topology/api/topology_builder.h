@@ -6,6 +6,8 @@
 
 namespace millrace {
 
+struct Draft;
+
 // Builds a topology in code:
 //
 //   TopologyBuilder builder("words");
@@ -19,13 +21,15 @@ class TopologyBuilder {
   class Declarer {
    public:
     Declarer& parallelism(uint32_t tasks);
-    // The component's keys, as YAML or JSON.
+    // The component's keys, as YAML or JSON, in which `${VARIABLE}` works as it does in a file.
     Declarer& config(std::string keys);
 
     Declarer& grouping(std::string from, std::string stream, Grouping grouping);
     Declarer& shuffleGrouping(std::string from, std::string stream = {});
     Declarer& fieldsGrouping(std::string from, std::vector<std::string> fields,
                              std::string stream = {});
+    // By the name that a CustomGrouping is registered under.
+    Declarer& customGrouping(std::string from, std::string className, std::string stream = {});
 
    private:
     friend class TopologyBuilder;
@@ -41,6 +45,7 @@ class TopologyBuilder {
 
   explicit TopologyBuilder(std::string name) : name_(std::move(name)) {}
 
+  const std::string& name() const { return name_; }
   TopologyConfig& config() { return config_; }
 
   // A registered type, by name.
@@ -62,6 +67,8 @@ class TopologyBuilder {
 
   // The error lists every mistake, one a line.
   Result<Topology> build() const;
+  // For the engine: as if it were written at `place`, with `settings` as that file's `config`.
+  Draft draft(const Place& place, const Setting* settings, Problems& problems) const;
 
  private:
   template <class T, class... Arguments>

@@ -8,7 +8,17 @@ namespace {
 thread_local Sources* recording = nullptr;
 thread_local const Sources* replaying = nullptr;
 
+Sources presets;
+
 }  // namespace
+
+void Sources::presetFile(const std::string& path, std::string text) {
+  presets.files[path] = std::move(text);
+}
+
+void Sources::presetVariable(const std::string& name, std::string value) {
+  presets.variables[name] = std::move(value);
+}
 
 Sources::Scope::Scope(Sources& sources, Use use) {
   recording = use == Use::kRecord ? &sources : nullptr;
@@ -26,7 +36,11 @@ Result<Document> Sources::read(const std::string& path) {
     if (file == replaying->files.end()) return Error{path + " was not submitted"};
     return Document{std::make_shared<SourceFile>(SourceFile{path}), file->second};
   }
-  Result<Document> document = Document::read(path);
+  const auto preset = presets.files.find(path);
+  Result<Document> document =
+      preset == presets.files.end()
+          ? Document::read(path)
+          : Document{std::make_shared<SourceFile>(SourceFile{path}), preset->second};
   if (document && recording != nullptr) recording->files[path] = document->text;
   return document;
 }
@@ -36,7 +50,9 @@ std::optional<std::string> Sources::variable(const std::string& name) {
     const auto found = replaying->variables.find(name);
     return found == replaying->variables.end() ? std::nullopt : std::optional(found->second);
   }
-  const char* value = std::getenv(name.c_str());
+  const auto preset = presets.variables.find(name);
+  const char* value =
+      preset == presets.variables.end() ? std::getenv(name.c_str()) : preset->second.c_str();
   if (value == nullptr) return std::nullopt;
   if (recording != nullptr) recording->variables[name] = value;
   return value;

@@ -25,6 +25,10 @@ struct Sources {
     ~Scope();
   };
 
+  // Each stands in for a real one from now on, as the command line asks.
+  static void presetFile(const std::string& path, std::string text);
+  static void presetVariable(const std::string& name, std::string value);
+
   static Result<Document> read(const std::string& path);
   static std::optional<std::string> variable(const std::string& name);
 };

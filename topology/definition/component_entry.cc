@@ -30,9 +30,13 @@ Setting takeEntryMembers(Setting& config, ComponentKind kind, const Keys& entryK
   const Setting* typeName = config.find("type");
   const ComponentType* type =
       typeName != nullptr ? findComponentType(kind, typeName->text) : nullptr;
-  const std::unique_ptr<Component> sample = type != nullptr ? type->make() : nullptr;
+  std::unique_ptr<Component> sample;
   Keys typeKeys;
-  if (sample) sample->describe(typeKeys);
+  try {
+    if (type != nullptr) (sample = type->make())->describe(typeKeys);
+  } catch (...) {
+    typeKeys = {};  // Draft::add meets the same exception, and reports it.
+  }
   const std::vector<std::string> slipsFor{"type", "parallelism", "file"};
   const auto staysInConfig = [&](const Setting& member) {
     if (sameKey(member.key, "id") || sameKey(member.key, "type")) return false;

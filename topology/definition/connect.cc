@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "topology/api/custom_grouping.h"
 #include "topology/base/text.h"
 #include "topology/definition/draft.h"
 
@@ -34,7 +35,11 @@ class Wiring {
     }
     if (problems_.errorCount() > 0) return std::nullopt;
 
-    Topology topology{std::move(draft_.name), std::move(draft_.config), {}, std::move(edges_)};
+    Topology topology{std::move(draft_.name),
+                      std::move(draft_.config),
+                      {},
+                      std::move(edges_),
+                      std::move(draft_.code)};
     for (const uint32_t index : order) {
       topology.components.push_back(std::move(draft_.components[index]));
     }
@@ -70,7 +75,13 @@ class Wiring {
   }
 
   void checkGrouping(const Wire& wire) {
-    const auto [type, fields] = wire.grouping;
+    const auto& [type, fields, className, argument] = wire.grouping;
+    if ((type == GroupingType::kCustom) == className.empty()) {
+      problems_.error(wire.place,
+                      "a grouping of the type CUSTOM has a className, and no other has");
+    } else if (!className.empty()) {
+      makeClass<CustomGrouping>(className, wire.place, argument, problems_);
+    }
     const bool keyed = type == GroupingType::kFields || type == GroupingType::kPartialKey;
     if (keyed == !fields.empty()) return;
     problems_.error(wire.place,

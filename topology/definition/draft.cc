@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "topology/base/text.h"
+#include "topology/base/thrown.h"
 
 namespace millrace {
 namespace {
@@ -44,7 +45,11 @@ void Draft::add(ComponentDefinition component, Problems& problems) {
   const Place& where = component.config.place;
   const size_t errors = problems.errorCount();
   if (!component.factory) resolveType(component, problems);
-  if (component.factory) component.instantiate(component.declaration, problems);
+  try {
+    if (component.factory) component.instantiate(component.declaration, problems);
+  } catch (...) {
+    problems.error(where, "its class threw: " + whatWasThrown());
+  }
   if (!component.factory || problems.errorCount() > errors) doubtful.insert(component.id);
 
   if (component.parallelism < 1 || component.parallelism > ComponentDefinition::kMostTasks) {

@@ -28,6 +28,7 @@ struct Draft {
   Place place;
   // Components with mistakes of their own, whose streams are not known well enough to check.
   std::set<std::string> doubtful;
+  NamedValues<std::string> code;
 
   // Finds the type by `typeName` unless there is a factory, reads the config and notes the streams.
   void add(ComponentDefinition component, Problems& problems);

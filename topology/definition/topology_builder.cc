@@ -31,6 +31,11 @@ Declarer& Declarer::fieldsGrouping(std::string from, std::vector<std::string> fi
   return grouping(std::move(from), std::move(stream), {GroupingType::kFields, std::move(fields)});
 }
 
+Declarer& Declarer::customGrouping(std::string from, std::string className, std::string stream) {
+  return grouping(std::move(from), std::move(stream),
+                  {GroupingType::kCustom, {}, std::move(className)});
+}
+
 Declarer& TopologyBuilder::setSpout(std::string id, std::string type, std::string config) {
   return add(ComponentKind::kSpout, std::move(id), {}, std::move(type)).config(std::move(config));
 }
@@ -50,30 +55,41 @@ Declarer& TopologyBuilder::add(ComponentKind kind, std::string id, ComponentFact
   return declarer;
 }
 
-Result<Topology> TopologyBuilder::build() const {
-  Problems problems;
-  Draft draft{name_, config_};
+Draft TopologyBuilder::draft(const Place& place, const Setting* settings,
+                             Problems& problems) const {
+  Draft draft{.name = name_, .config = config_, .place = place};
+  const Setting none{.kind = Setting::Kind::kMap, .place = place};
+  ValueType<TopologyConfig>::read(settings != nullptr ? *settings : none, draft.config, problems);
   for (const Declarer& declarer : declarers_) {
     ComponentDefinition component = declarer.component_;
-    const Place place{.path = component.id};
+    const Place where{.file = place.file, .path = component.id};
+    component.config.place = where;
     if (component.id.empty() || (!component.factory && component.typeName.empty())) {
-      problems.error(place, "a component needs an id and a type");
+      problems.error(where, "a component needs an id and a type");
     }
     if (!declarer.config_.empty()) {
-      const Document text{std::make_shared<SourceFile>(SourceFile{name_}), declarer.config_};
+      // Relative paths start at the file's folder, whatever syntax its extension says.
+      const Document text{std::make_shared<SourceFile>(SourceFile{place.resolve(name_)}),
+                          declarer.config_};
       const auto keys = parseSettings(text, problems);
       if (keys && expectMap(*keys, problems)) component.config = *keys;
     }
     component.config.assignPaths(component.id);
+    expandVariables(component.config, problems);
     for (const auto& [from, stream, grouping] : declarer.inputs_) {
-      draft.wires.push_back({from, stream, component.id, grouping, place});
+      draft.wires.push_back({from, stream, component.id, grouping, where});
     }
     draft.add(std::move(component), problems);
   }
   for (const auto& [from, stream, grouping] : discarded_) {
     draft.wires.push_back({from, stream, std::string(kDiscardName)});
   }
-  if (auto topology = connect(std::move(draft), problems)) return *std::move(topology);
+  return draft;
+}
+
+Result<Topology> TopologyBuilder::build() const {
+  Problems problems;
+  if (auto topology = connect(draft({}, nullptr, problems), problems)) return *std::move(topology);
   return Error{problems.describe()};
 }
 

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "topology/api/topology_source.h"
+#include "topology/base/thrown.h"
 #include "topology/definition/component_entry.h"
+#include "topology/definition/members.h"
+#include "topology/definition/root.h"
 
 namespace millrace {
 namespace {
@@ -16,6 +20,9 @@ struct GroupingEntry {
     keys.optional("type", grouping.type, "How tuples are shared among the bolt's tasks.");
     keys.optional("args", grouping.fields,
                   "For FIELDS and PARTIAL_KEY: the properties or headers to group by, or `body`.");
+    keys.optional("className", grouping.className,
+                  "For CUSTOM: the grouping that a plug-in registers.");
+    keys.optional("argument", grouping.argument, "What that class is made from.");
     keys.optional("streamId", stream, "Flux's place for `stream`.");
   }
 };
@@ -61,6 +68,20 @@ struct StreamEntry {
   }
 };
 
+struct SourceEntry {
+  std::string className;
+  Setting argument;
+  std::string digest;
+
+  void describe(Keys& keys) {
+    keys.required("className", className, "What a TopologySource is registered as.");
+    keys.optional("argument", argument, "What that class is made from.").alias("constructorArgs");
+    keys.optional("digest", digest,
+                  "Any text. `submit` restarts the topology when it has changed.");
+    keys.ignored({"methodName"});
+  }
+};
+
 struct TopologyEntry {
   std::string name;
   TopologyConfig config;
@@ -68,6 +89,10 @@ struct TopologyEntry {
   std::vector<Setting> spouts;
   std::vector<Setting> bolts;
   std::vector<StreamEntry> streams;
+  std::optional<SourceEntry> source;
+  // Only for the docs and the schema: readRoot has dealt with these.
+  std::vector<std::string> plugins;
+  std::vector<Include> includes;
 
   void describe(Keys& keys) {
     keys.optional("name", name, "The topology's name. Without this, the file's.");
@@ -76,6 +101,11 @@ struct TopologyEntry {
     keys.optional("spouts", spouts, "Where messages come from.");
     keys.optional("bolts", bolts, "What is done with them.");
     keys.optional("streams", streams, "Which component feeds which.");
+    keys.optional("plugins", plugins,
+                  "Libraries of your own C++ classes, from this file's folder.");
+    keys.optional("includes", includes, "Other files, whose keys are added to this one's.");
+    keys.optional("topologySource", source,
+                  "A topology in code, in place of `spouts`, `bolts` and `streams`.");
   }
 
   void check(const Given& given) {
@@ -85,9 +115,41 @@ struct TopologyEntry {
   }
 };
 
+// The file's name and settings prevail over those in the code.
+Draft readFromSource(Setting root, Problems& problems) {
+  const std::optional<Setting> config = takeMember(root, "config");
+  TopologyEntry entry;
+  ValueType<TopologyEntry>::read(root, entry, problems);
+  const Place& place = root.find("topologySource")->place;
+  if (!entry.spouts.empty() || !entry.bolts.empty() || !entry.streams.empty()) {
+    problems.error(place, "takes the place of spouts, bolts and streams; remove those");
+  }
+  TopologyBuilder builder(entry.name);
+  const SourceEntry& named = *entry.source;
+  if (named.className == kOwnTopologyClass &&
+      std::ranges::count(classNames(TopologySource::kKindName), kOwnTopologyClass) == 0) {
+    problems.error({}, "this topology is built into a program; give that program this command");
+    return {};
+  }
+  try {
+    if (const auto source =
+            makeClass<TopologySource>(named.className, place, named.argument, problems)) {
+      source->build(builder);
+    }
+  } catch (...) {
+    problems.error(place, "its class threw: " + whatWasThrown());
+  }
+  Draft draft = builder.draft({place.file}, config ? &*config : nullptr, problems);
+  if (root.find("name") != nullptr) draft.name = entry.name;
+  std::ranges::copy(entry.config.fileRoots, std::back_inserter(draft.config.fileRoots));
+  draft.code.emplace_back("the code of " + named.className, named.digest);
+  return draft;
+}
+
 }  // namespace
 
 Draft readTopology(const Setting& root, Problems& problems) {
+  if (root.find("topologySource") != nullptr) return readFromSource(root, problems);
   TopologyEntry entry;
   ValueType<TopologyEntry>::read(root, entry, problems);
   Draft draft{.name = entry.name, .config = entry.config, .place = root.place};
@@ -115,10 +177,14 @@ std::optional<Topology> loadTopology(const Document& document, Problems& problem
                    "try`, or name it in a topology's bolts with \"file\"");
     return std::nullopt;
   }
-  std::optional<Setting> root = parseSettings(document, problems);
-  if (!root || !expectMap(*root, problems)) return std::nullopt;
-  expandVariables(*root, problems);
-  return connect(readTopology(*root, problems), problems);
+  const std::optional<Root> root = readRoot(document, problems);
+  if (!root) return std::nullopt;
+  Draft draft = readTopology(root->setting, problems);
+  // With no topology from its source, there is no wiring to complain of.
+  if (root->setting.find("topologySource") != nullptr && problems.errorCount() > 0)
+    return std::nullopt;
+  std::ranges::copy(root->code, std::back_inserter(draft.code));
+  return connect(std::move(draft), problems);
 }
 
 void describeTopologyFile(Keys& keys) {

@@ -5,7 +5,7 @@
 
 namespace millrace {
 
-// Reads a parsed topology file, with its variables expanded, into a draft.
+// Reads what readRoot gives into a draft.
 Draft readTopology(const Setting& root, Problems& problems);
 
 // Gives nothing if `problems` has any error.

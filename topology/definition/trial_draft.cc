@@ -7,6 +7,8 @@
 
 #include "topology/base/text.h"
 #include "topology/definition/component_entry.h"
+#include "topology/definition/plugins.h"
+#include "topology/definition/root.h"
 #include "topology/definition/topology_file.h"
 
 namespace millrace {
@@ -69,7 +71,9 @@ std::optional<TrialDraft> fromBoltEntry(const Document& document, Setting entry,
   return loneBolt(std::move(draft));
 }
 
-std::optional<TrialDraft> fromTopology(Draft draft, const std::string& only, Problems& problems) {
+}  // namespace
+
+std::optional<TrialDraft> trialDraftOf(Draft draft, const std::string& only, Problems& problems) {
   const auto chosen = std::ranges::find_if(draft.components, [&](const auto& component) {
     return only.empty() ? component.kind == ComponentKind::kSpout : component.id == only;
   });
@@ -91,20 +95,20 @@ std::optional<TrialDraft> fromTopology(Draft draft, const std::string& only, Pro
   return loneBolt(std::move(draft));
 }
 
-}  // namespace
-
 std::optional<TrialDraft> readTrialDraft(const Document& document, const std::string& only,
                                          Problems& problems) {
   if (auto imported = importDocument(document, problems)) {
+    const size_t errors = problems.errorCount();
+    loadPlugins(nullptr, problems);
+    if (problems.errorCount() > errors) return std::nullopt;
     return fromImported(document, *std::move(imported), only, problems);
   }
-  std::optional<Setting> root = parseSettings(document, problems);
-  if (!root || !expectMap(*root, problems)) return std::nullopt;
-  expandVariables(*root, problems);
-  if (root->find("type") != nullptr || root->find("file") != nullptr) {
-    return fromBoltEntry(document, *std::move(root), problems);
+  const std::optional<Root> root = readRoot(document, problems);
+  if (!root) return std::nullopt;
+  if (root->setting.find("type") != nullptr || root->setting.find("file") != nullptr) {
+    return fromBoltEntry(document, root->setting, problems);
   }
-  return fromTopology(readTopology(*root, problems), only, problems);
+  return trialDraftOf(readTopology(root->setting, problems), only, problems);
 }
 
 }  // namespace millrace

@@ -18,5 +18,7 @@ struct TrialDraft {
 // or the spout to feed. Gives nothing if `problems` has any error that stops the reading.
 std::optional<TrialDraft> readTrialDraft(const Document& document, const std::string& only,
                                          Problems& problems);
+// The same for a topology that has been read.
+std::optional<TrialDraft> trialDraftOf(Draft draft, const std::string& only, Problems& problems);
 
 }  // namespace millrace

@@ -1,7 +1,12 @@
 #include "topology/runtime/route.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ranges>
+
+#include "topology/api/custom_grouping.h"
+#include "topology/base/thrown.h"
 
 namespace millrace {
 namespace {
@@ -61,7 +66,14 @@ Route::Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, 
   }
   sentTo_.resize(lanes_.size());
   sortByDistance(layout, wire.to);
-  if (lanes_.size() == 1 || type_ == GroupingType::kGlobal) only_ = lanes_.front().get();
+  if (type_ == GroupingType::kCustom) {
+    Problems problems;
+    custom_ =
+        makeClass<CustomGrouping>(wire.grouping.className, {}, wire.grouping.argument, problems);
+    if (!custom_) state.abort(problems.describe());
+  } else if (lanes_.size() == 1 || type_ == GroupingType::kGlobal) {
+    only_ = lanes_.front().get();
+  }
 }
 
 void Route::sortByDistance(const Layout& layout, uint32_t bolt) {
@@ -120,14 +132,46 @@ void Route::choose(Passing& tuple, TupleId parent, uint64_t ordinal) {
       return lanes_[bucketOf(keyOf(tuple.message), taskCount())]->push(tuple);
     case GroupingType::kPartialKey: return lessUsedOfTwo(keyOf(tuple.message)).push(tuple);
     case GroupingType::kAll:
-      // Each copy is a message of its own, which a broker must not drop as a duplicate.
-      for (uint32_t task = 0; task < lanes_.size(); ++task) {
-        tuple.lineage.id = childId(parent, salt_ + scramble(task), ordinal);
-        lanes_[task]->push(tuple);
-      }
+      for (uint32_t task = 0; task < lanes_.size(); ++task) sendCopy(task, tuple, parent, ordinal);
       return;
+    case GroupingType::kCustom: return sendCustom(tuple, parent, ordinal);
     default: return shuffle().push(tuple);
   }
+}
+
+// Each copy is a message of its own, which a broker must not drop as a duplicate.
+void Route::sendCopy(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal) {
+  tuple.lineage.id = childId(parent, salt_ + scramble(task), ordinal);
+  lanes_[task]->push(tuple);
+}
+
+void Route::sendCustom(Passing& tuple, TupleId parent, uint64_t ordinal) {
+  if (const Status status = askCustom(tuple.message); !status.isOk()) {
+    const Edge& wire = state_.topology.edges[edge_];
+    Failure failure = status.failure();
+    failure.reason = fmt::format("the grouping {} {}", wire.grouping.className, failure.reason);
+    failure.component = wire.origin.component;
+    failure.host = state_.host;
+    return tuple.tree->failures().add(std::move(failure));
+  }
+  if (chosen_.size() == 1) return lanes_[chosen_.front()]->push(tuple);
+  for (const uint32_t task : chosen_) sendCopy(task, tuple, parent, ordinal);
+}
+
+Status Route::askCustom(const Message& message) {
+  if (!custom_) return Status::replay("could not be made");
+  chosen_.clear();
+  try {
+    custom_->chooseTasks(message, taskCount(), chosen_);
+  } catch (...) {
+    return Status::fail("threw: " + whatWasThrown());
+  }
+  if (chosen_.empty()) return Status::reject("chose no task");
+  std::ranges::sort(chosen_);
+  chosen_.erase(std::ranges::unique(chosen_).begin(), chosen_.end());
+  if (chosen_.back() < taskCount()) return Status::ok();
+  return Status::fail(
+      fmt::format("chose task {}, but the last is {}", chosen_.back(), taskCount() - 1));
 }
 
 uint64_t Route::keyOf(const Message& message) {

@@ -9,6 +9,8 @@
 
 namespace millrace {
 
+class CustomGrouping;
+
 // Which of `buckets` a key belongs to. Adding a bucket moves keys only into the new one.
 uint32_t bucketOf(uint64_t keyHash, uint32_t buckets);
 
@@ -46,6 +48,9 @@ class Route {
   void sortByDistance(const Layout& layout, uint32_t bolt);
   Lane* grow(bool onlyFar);
   void choose(Passing& tuple, TupleId parent, uint64_t ordinal);
+  void sendCopy(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal);
+  void sendCustom(Passing& tuple, TupleId parent, uint64_t ordinal);
+  Status askCustom(const Message& message);
   uint64_t keyOf(const Message& message);
   Lane& lessUsedOfTwo(uint64_t key);
   Lane& shuffle();
@@ -72,6 +77,8 @@ class Route {
   std::vector<Field> fields_;
   std::vector<uint64_t> sentTo_;
   std::string scratch_;
+  std::shared_ptr<CustomGrouping> custom_;
+  std::vector<uint32_t> chosen_;
 };
 
 }  // namespace millrace

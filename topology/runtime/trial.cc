@@ -13,8 +13,9 @@ namespace {
 struct Bench {
   Trial::Options options;
   bool isWholeTopology = false;
-  std::optional<Message> sample;
-  bool inFlight = false;
+  std::map<MessageId, Message> samples;
+  MessageId offered = 0;
+  MessageId emitted = 0;
 };
 
 class SampleSpout final : public Spout {
@@ -26,31 +27,31 @@ class SampleSpout final : public Spout {
   void open(SpoutCollector& collector) override { collector_ = &collector; }
 
   bool nextTuple() override {
-    if (!bench_.sample || bench_.inFlight) return false;
-    bench_.inFlight = true;
-    const Result<Message> tuple =
-        real_ ? static_cast<Spout&>(*real_).produce(*bench_.sample) : *bench_.sample;
+    if (bench_.emitted == bench_.offered) return false;
+    const MessageId id = bench_.emitted++;
+    const Message& sample = bench_.samples.at(id);
+    const Result<Message> tuple = real_ ? static_cast<Spout&>(*real_).produce(sample) : sample;
     if (tuple) {
-      collector_->emit(kFirstStream, *tuple, 0);
+      collector_->emit(kFirstStream, *tuple, id);
     } else {
       Verdict verdict;
       verdict.add({Outcome::kRejected, tuple.error().message, {}, collector_->componentId()});
-      fail(0, verdict);
+      fail(id, verdict);
     }
     return true;
   }
 
-  void ack(MessageId /*id*/) override {
-    bench_.sample.reset();
-    bench_.inFlight = false;
-  }
+  void ack(MessageId id) override { bench_.samples.erase(id); }
 
   void fail(MessageId id, const Verdict& verdict) override {
     const Failure& cause = verdict.failures.front();
-    Message letter = deadLetterOf(*bench_.sample, verdict, 1, collector_->topologyName());
+    Message letter = deadLetterOf(bench_.samples.at(id), verdict, 1, collector_->topologyName());
     letter.editHeaders().failure = Bytes::copy(cause.reason);
-    bench_.options.output({letter, Trial::kDeadLetterStream,
-                           bench_.isWholeTopology ? std::string_view(cause.component) : ""});
+    bench_.options.output({letter,
+                           Trial::kDeadLetterStream,
+                           bench_.isWholeTopology ? std::string_view(cause.component) : "",
+                           {},
+                           verdict.outcome});
     ack(id);
   }
 
@@ -95,24 +96,40 @@ class TrialRun final : public Trial {
     topology_.config.groups.clear();
     for (ComponentDefinition& component : topology_.components) standIn(component, draft.spout);
     catchDiscarded();
-    executor_.emplace(topology_, Layout(topology_, {}), *loop_,
+    executor_.emplace(topology_, Layout(topology_, {}), loop_ ? *loop_ : *bench_.options.loop,
                       Executor::Setup{.explain = bench_.options.explain, .logsFailures = false});
   }
 
   ~TrialRun() override { executor_->close(); }
 
   Result<> feed(const Message& sample) override {
-    bench_.sample = sample;
+    offer(sample);
     executor_->setActive(true);
-    while (bench_.sample && executor_->abortReason().empty()) executor_->turn();
-    if (executor_->abortReason().empty()) return {};
-    return Error{executor_->abortReason()};
+    while (pending() > 0 && executor_->abortReason().empty()) executor_->turn();
+    return state();
   }
+
+  void offer(const Message& sample) override { bench_.samples[bench_.offered++] = sample; }
+
+  Result<> catchUp() override {
+    executor_->setActive(true);
+    while (executor_->hasWork() && executor_->abortReason().empty()) executor_->turn();
+    return state();
+  }
+
+  size_t pending() const override { return bench_.samples.size(); }
 
   void report(proto::Report& report) const override { executor_->report(report); }
 
  private:
+  Result<> state() const {
+    if (executor_->abortReason().empty()) return {};
+    return Error{executor_->abortReason()};
+  }
+
   void standIn(ComponentDefinition& component, const std::string& fedSpout) {
+    if (bench_.options.keepsSpouts && component.kind == ComponentKind::kSpout && component.factory)
+      return;
     if (component.id == fedSpout) {
       replace(component, [this, real = component] {
         Declaration declared;
@@ -150,7 +167,7 @@ class TrialRun final : public Trial {
 
   Bench bench_;
   Topology topology_;
-  std::unique_ptr<EventLoop> loop_ = makeEventLoop();
+  std::unique_ptr<EventLoop> loop_ = bench_.options.loop != nullptr ? nullptr : makeEventLoop();
   std::optional<Executor> executor_;
 };
 
@@ -158,10 +175,13 @@ class TrialRun final : public Trial {
 
 std::unique_ptr<Trial> Trial::load(const Document& document, Options options, Problems& problems) {
   std::optional<TrialDraft> draft = readTrialDraft(document, options.only, problems);
-  if (!draft) return nullptr;
-  std::optional<Topology> topology = connect(std::move(draft->draft), problems);
+  return draft ? start(*std::move(draft), std::move(options), problems) : nullptr;
+}
+
+std::unique_ptr<Trial> Trial::start(TrialDraft draft, Options options, Problems& problems) {
+  std::optional<Topology> topology = connect(std::move(draft.draft), problems);
   if (!topology) return nullptr;
-  return std::make_unique<TrialRun>(*std::move(topology), *draft, std::move(options));
+  return std::make_unique<TrialRun>(*std::move(topology), draft, std::move(options));
 }
 
 }  // namespace millrace

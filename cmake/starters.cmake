@@ -1,0 +1,13 @@
+# `millrace init` writes two of the examples, so that what it gives is what the tests run.
+set(rows "")
+foreach(example starter selector_plugin)
+  file(GLOB files LIST_DIRECTORIES false CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/${example}/*)
+  list(FILTER files EXCLUDE REGEX "\\.dead\\.jsonl$")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(path IN LISTS files)
+    cmake_path(GET path FILENAME name)
+    file(READ ${path} text)
+    string(APPEND rows "{\"${example}\", \"${name}\", R\"starter(${text})starter\"},\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT starter_files.inc CONTENT "@rows@" @ONLY)
