@@ -46,3 +46,9 @@ add_dependencies(millrace_cluster_rig millrace)
 millrace_suite(cluster millrace_cluster_rig millrace_components PkgConfig::zmq)
 add_executable(cluster_bench cluster_bench/main.cc)
 target_link_libraries(cluster_bench PRIVATE millrace_cluster_rig millrace_components)
+
+millrace_suite(sdk millrace_components Millrace::plugin)
+add_dependencies(sdk_tests millrace)
+set_source_files_properties(sdk/package_test.cc PROPERTIES COMPILE_DEFINITIONS
+  "MILLRACE_WERROR=\"${CMAKE_COMPILE_WARNING_AS_ERROR}\"")
+add_subdirectory(sdk_plugins)

@@ -9,6 +9,8 @@ eval "$brokers"
 schedulers=$(tools/scripts/install-schedulers.sh)
 eval "$schedulers"
 
+tools/scripts/install-pystorm.sh >/dev/null
+
 build -DMILLRACE_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 tools/scripts/lint.sh
