@@ -102,6 +102,13 @@ ExitStatus WatchingVerb::runOn(Scheduler& scheduler) {
   if (const Result<http::Address> address = addressOf(name_); isAddress(name_) && !address) {
     return complain(ExitStatus::kWrongCall, address.error().message);
   }
+  if (Deployment deployment(scheduler, name_, {}); !isAddress(name_)) {
+    if (const Result<Stored> stored = deployment.read(); !stored) {
+      return complain(
+          deployment.wasRefused() ? ExitStatus::kWrongCall : ExitStatus::kRunTimeFailure,
+          stored.error().message);
+    }
+  }
   return watch(Watched(scheduler, name_));
 }
 
