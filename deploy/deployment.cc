@@ -154,7 +154,9 @@ Result<> Deployment::create(Bundle bundle, const Submission& submission) {
 }
 
 Result<> Deployment::update(Bundle bundle, Stored stored, const Submission& submission) {
-  const Result<Bundle> running = Bundle::unpack(stored.record, stored.secrets);
+  const Result<Bundle> running = stored.secrets.token().empty()
+                                     ? Error{name_ + " has lost its secrets"}
+                                     : Bundle::unpack(stored.record, stored.secrets);
   if (!running) return Error{running.error().message + "; kill it, and submit again"};
   proto::Size& size = *bundle.record.mutable_size() = carriedSize(*running, bundle.topology);
   if (submission.workers) size.set_workers(*submission.workers);

@@ -1,72 +1,58 @@
 #include "deploy/cluster/json_view.h"
 
-#include <rapidjson/document.h>
+#include <algorithm>
 
 #include "topology/base/escape.h"
 #include "topology/base/text.h"
+#include "topology/config/syntaxes.h"
 
 namespace millrace {
-namespace {
 
-const rapidjson::Value& valueOf(const std::shared_ptr<const void>& held) {
-  static const rapidjson::Value kNull;
-  return held ? *static_cast<const rapidjson::Value*>(held.get()) : kNull;
-}
-
-}  // namespace
-
-template <class Value>
-JsonView JsonView::part(const Value& value) const {
+JsonView JsonView::part(const Setting& value) const {
   JsonView view;
-  if (!value.IsNull()) view.value_ = {value_, static_cast<const rapidjson::Value*>(&value)};
+  if (value.kind != Setting::Kind::kNull) view.value_ = {value_, &value};
   return view;
 }
 
 Result<JsonView> JsonView::parse(std::string_view text) {
-  const auto document = std::make_shared<rapidjson::Document>();
-  if (document->Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size()).HasParseError()) {
-    return Error{"its answer is not JSON: " + excerpt(trim(text), 80)};
-  }
+  Problems problems;
+  std::optional<Setting> root = parseJsonSettings({nullptr, std::string(text)}, problems);
+  if (!root) return Error{"its answer is not JSON: " + excerpt(trim(text), 80)};
   JsonView owner;
-  owner.value_ = document;
-  return owner.part(*document);
+  owner.value_ = std::make_shared<Setting>(*std::move(root));
+  return owner.part(*owner.value_);
 }
 
 JsonView JsonView::operator[](std::string_view key) const {
-  const rapidjson::Value& value = valueOf(value_);
-  if (!value.IsObject()) return {};
-  const auto member =
-      value.FindMember(rapidjson::Value(rapidjson::StringRef(key.data(), key.size())));
-  return member == value.MemberEnd() ? JsonView() : part(member->value);
+  if (!value_) return {};
+  const auto member = std::ranges::find(value_->children, key, &Setting::key);
+  return member == value_->children.end() ? JsonView() : part(*member);
 }
 
 std::vector<JsonView> JsonView::items() const {
   std::vector<JsonView> all;
-  if (!valueOf(value_).IsArray()) return all;
-  for (const rapidjson::Value& item : valueOf(value_).GetArray()) all.push_back(part(item));
+  if (!value_ || !value_->isList()) return all;
+  for (const Setting& item : value_->children) all.push_back(part(item));
   return all;
 }
 
 std::vector<std::pair<std::string, JsonView>> JsonView::members() const {
   std::vector<std::pair<std::string, JsonView>> all;
-  if (!valueOf(value_).IsObject()) return all;
-  for (const auto& member : valueOf(value_).GetObject()) {
-    all.emplace_back(member.name.GetString(), part(member.value));
-  }
+  if (!value_ || !value_->isMap()) return all;
+  for (const Setting& member : value_->children) all.emplace_back(member.key, part(member));
   return all;
 }
 
 std::string JsonView::text() const {
-  const rapidjson::Value& value = valueOf(value_);
-  return value.IsString() ? std::string(value.GetString(), value.GetStringLength()) : "";
+  return value_ ? value_->text : std::string();
 }
 
 int64_t JsonView::number() const {
-  return valueOf(value_).IsInt64() ? valueOf(value_).GetInt64() : 0;
+  return parseNumber<int64_t>(text()).value_or(0);
 }
 
 bool JsonView::isTrue() const {
-  return valueOf(value_).IsTrue();
+  return text() == "true";
 }
 
 std::string jsonText(std::string_view text) {

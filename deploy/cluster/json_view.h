@@ -9,7 +9,9 @@
 
 namespace millrace {
 
-// A part of a scheduler's JSON answer. What is absent, null or of another type reads as empty.
+struct Setting;
+
+// A part of a scheduler's JSON answer. What is absent or null reads as empty.
 class JsonView {
  public:
   JsonView() = default;
@@ -19,16 +21,16 @@ class JsonView {
   JsonView operator[](std::string_view key) const;
   std::vector<JsonView> items() const;
   std::vector<std::pair<std::string, JsonView>> members() const;
+  // Of any scalar.
   std::string text() const;
   int64_t number() const;
   bool isTrue() const;
 
  private:
-  template <class Value>
-  JsonView part(const Value& value) const;
+  JsonView part(const Setting& value) const;
 
-  // A RapidJSON value, which shares in owning its document.
-  std::shared_ptr<const void> value_;
+  // It shares in owning the whole answer.
+  std::shared_ptr<const Setting> value_;
 };
 
 // As a JSON string, which YAML reads too.

@@ -74,7 +74,13 @@ class KubernetesScheduler final : public Scheduler {
           name, object["kind"].text())};
     }
     const JsonView set = ofKind(*objects, "StatefulSet");
-    Review review{k8s::objectionTo(next, hosting_.over(k8s::hostingOf(set)))};
+    const Hosting hosting = hosting_.over(k8s::hostingOf(set));
+    Review review{k8s::objectionTo(next, hosting)};
+    if (!review.objection.empty()) return review;
+    // This finds what the API server would refuse, such as a user who may not write a Secret.
+    if (const Result<> tried = apply(k8s::manifest(next, hosting), "server"); !tried) {
+      return tried.error();
+    }
     if (set) review.changes = hosting_.changesTo(k8s::hostingOf(set));
     return review;
   }
@@ -148,10 +154,10 @@ class KubernetesScheduler final : public Scheduler {
 
   // On the server, since otherwise kubectl would copy each object, secret or not, into an
   // annotation.
-  Result<> apply(const std::string& objects) const {
-    const auto applied = kubectl_.run(
-        {"apply", "--server-side", "--field-manager=millrace", "--force-conflicts", "--filename=-"},
-        objects);
+  Result<> apply(const std::string& objects, const std::string& dryRun = "none") const {
+    const auto applied = kubectl_.run({"apply", "--server-side", "--field-manager=millrace",
+                                       "--force-conflicts", "--dry-run=" + dryRun, "--filename=-"},
+                                      objects);
     return applied ? Result<>() : applied.error();
   }
 

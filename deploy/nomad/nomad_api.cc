@@ -88,7 +88,7 @@ Result<JsonView> NomadApi::put(const std::string& path, std::string body) const 
   return parse(send(call));
 }
 
-Result<bool> NomadApi::swap(const std::string& path, std::string body) const {
+Result<bool> NomadApi::putUnlessChanged(const std::string& path, std::string body) const {
   http::Call call = callTo(path, "PUT");
   call.body = std::move(body);
   const Result<http::Answer> answer = send(call, kConflict);

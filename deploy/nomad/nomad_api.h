@@ -16,7 +16,7 @@ class NomadApi {
   Result<JsonView> get(const std::string& path) const;
   Result<JsonView> put(const std::string& path, std::string body) const;
   // For a compare-and-swap: false if someone else was first.
-  Result<bool> swap(const std::string& path, std::string body) const;
+  Result<bool> putUnlessChanged(const std::string& path, std::string body) const;
   Result<> remove(const std::string& path) const;
   // Gives an answer's text to `receive` piece by piece, and with `endless` waits for all of it.
   Result<> stream(const std::string& path, bool endless, http::Receiver receive) const;

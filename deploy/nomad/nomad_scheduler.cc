@@ -78,9 +78,9 @@ class NomadScheduler final : public Scheduler {
   }
 
   Result<bool> write(const Stored& stored) override {
-    return api_.swap(fmt::format("{}?cas={}", variablePath(stored.record.name()),
-                                 stored.version.empty() ? "0" : stored.version),
-                     itemsOf(stored));
+    return api_.putUnlessChanged(fmt::format("{}?cas={}", variablePath(stored.record.name()),
+                                             stored.version.empty() ? "0" : stored.version),
+                                 itemsOf(stored));
   }
 
   // Scaling keeps what an operator has added to the job, such as constraints.

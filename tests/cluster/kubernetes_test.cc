@@ -1,4 +1,5 @@
 #include "deploy/http/client.h"
+#include "deploy/kubernetes/kubernetes_scheduler.h"
 #include "tests/cluster/kubernetes_cluster.h"
 #include "tests/cluster/on_cluster.h"
 
@@ -37,6 +38,8 @@ TEST_F(Kubernetes, RunsTheVerbsUnderLoadWithNoLossAndNoDuplicate) {
     const std::string url = verbs().ofWorkers("podded", "url").at(1);
     EXPECT_EQ(http::send({url + container[probe]["httpGet"]["path"].text()})->status, 200);
   }
+  // Its query must get through the API server too.
+  EXPECT_THAT(verbs().run({"tap", "podded", "lines.done", "--count", "1"}), HasSubstr("\"body\""));
   expectExactlyOnce(load, verbs(), "podded");
 
   verbs().run({"deactivate", "podded"});
@@ -48,6 +51,12 @@ TEST_F(Kubernetes, RunsTheVerbsUnderLoadWithNoLossAndNoDuplicate) {
   verbs().run({"kill", "podded"});
   await("the objects to go", [] {
     return cluster().kubectl({"get", "statefulsets,pods,services,secrets,configmaps"}).empty();
+  });
+}
+
+TEST_F(Kubernetes, TheRecordIsChangedByCompareAndSwap) {
+  expectOnlyTheFirstWriterWins(verbs(), writeTopology(folder_, "raced"), [] {
+    return makeKubernetesScheduler({std::nullopt, std::nullopt}, {});
   });
 }
 

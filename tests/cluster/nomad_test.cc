@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "deploy/nomad/nomad_scheduler.h"
 #include "tests/cluster/on_cluster.h"
 #include "tests/cluster_rig/nomad_cluster.h"
 
@@ -221,6 +222,11 @@ TEST_F(Nomad, BadInputLeavesWhatRunsAsItWas) {
 
   // A file that is far larger than a variable fits, if it compresses as definitions do.
   verbs().run({"submit", folder_.write("long.yaml", text + std::string(500'000, '#'))});
+}
+
+TEST_F(Nomad, TheRecordIsChangedByCompareAndSwap) {
+  expectOnlyTheFirstWriterWins(verbs(), writeTopology(folder_, "raced"),
+                               [] { return makeNomadScheduler({cluster().address(), {}}, {}); });
 }
 
 TEST_F(Nomad, SaysWhyAWorkerDoesNotRun) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "deploy/scheduler.h"
 #include "tests/brokers/support/servers.h"
 #include "tests/cluster_rig/load.h"
 #include "tests/cluster_rig/target.h"
@@ -22,30 +23,15 @@ class OnCluster : public testing::Test {
   ScratchFolder folder_;
 };
 
-inline void expectFailure(const Finished& finished, int status, const std::string& words) {
-  EXPECT_EQ(finished.status, status) << finished.out << finished.err;
-  EXPECT_THAT(finished.err, testing::HasSubstr(words));
-}
+void expectFailure(const Finished& finished, int status, const std::string& words);
 
 // Nothing was lost or doubled, and `status` has counted each message once.
-inline void expectExactlyOnce(Load& load, const Target& target, const std::string& name) {
-  const auto messages = static_cast<int64_t>(load.finish().messages);
-  JsonView totals;
-  eventually(
-      [&] { return (totals = target.status(name)["totals"])["accepted"].number() >= messages; },
-      std::chrono::seconds(20));
-  EXPECT_EQ(totals["accepted"].number(), messages);
-  EXPECT_EQ(totals["received"].number(), messages);
-  const Load::Outcome outcome = load.finish();
-  EXPECT_EQ(outcome.lostLines, 0);
-  EXPECT_EQ(outcome.duplicates, 0);
-}
+void expectExactlyOnce(Load& load, const Target& target, const std::string& name);
 
-inline JsonView componentOf(const JsonView& status, std::string_view id) {
-  for (const JsonView& component : status["components"].items()) {
-    if (component["id"].text() == id) return component;
-  }
-  return {};
-}
+// Two writers start from the same version, both to make a record and to change it.
+void expectOnlyTheFirstWriterWins(const Target& target, const std::string& file,
+                                  const std::function<std::unique_ptr<Scheduler>()>& connect);
+
+JsonView componentOf(const JsonView& status, std::string_view id);
 
 }  // namespace millrace::test

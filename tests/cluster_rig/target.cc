@@ -24,8 +24,7 @@ JsonView Target::status(const std::string& name) const {
 Words Target::ofWorkers(const std::string& name, std::string_view member) const {
   Words all;
   for (const JsonView& worker : status(name)["workers"].items()) {
-    const JsonView value = worker[member];
-    all.push_back(value.number() != 0 ? std::to_string(value.number()) : value.text());
+    all.push_back(worker[member].text());
   }
   return all;
 }
