@@ -16,6 +16,9 @@ namespace {
 
 namespace k8s = kubernetes;
 
+// The server checks the objects anyway, and kubectl would first download all its schemas.
+constexpr const char* kUnvalidated = "--validate=false";
+
 std::string selectorOf(const std::string& name) {
   return fmt::format("--selector={}={}", k8s::kLabel, name);
 }
@@ -89,9 +92,9 @@ class KubernetesScheduler final : public Scheduler {
   Result<bool> write(const Stored& stored) override {
     const std::string version = stored.version.substr(0, stored.version.find(' '));
     const std::string map = k8s::recordMap(stored.record, version);
-    const Result<std::string> swapped = version.empty()
-                                            ? kubectl_.run({"create", "--filename=-"}, map)
-                                            : patch("configmap/" + stored.record.name(), map);
+    const Result<std::string> swapped =
+        version.empty() ? kubectl_.run({"create", kUnvalidated, "--filename=-"}, map)
+                        : patch("configmap/" + stored.record.name(), map);
     if (!swapped) {
       const char* race = version.empty() ? "(AlreadyExists)" : "(Conflict)";
       if (swapped.error().message.find(race) != std::string::npos) return false;
@@ -155,9 +158,10 @@ class KubernetesScheduler final : public Scheduler {
   // On the server, since otherwise kubectl would copy each object, secret or not, into an
   // annotation.
   Result<> apply(const std::string& objects, const std::string& dryRun = "none") const {
-    const auto applied = kubectl_.run({"apply", "--server-side", "--field-manager=millrace",
-                                       "--force-conflicts", "--dry-run=" + dryRun, "--filename=-"},
-                                      objects);
+    const auto applied =
+        kubectl_.run({"apply", "--server-side", kUnvalidated, "--field-manager=millrace",
+                      "--force-conflicts", "--dry-run=" + dryRun, "--filename=-"},
+                     objects);
     return applied ? Result<>() : applied.error();
   }
 

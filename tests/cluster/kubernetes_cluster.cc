@@ -61,6 +61,24 @@ contexts:
   - {{name: absent, context: {{cluster: absent, user: operator}}}}
 )";
 
+// A GET or a PATCH, as the administrator. Nothing unless it succeeds.
+std::optional<std::string> send(const std::string& path, std::optional<std::string> patch = {}) {
+  static const std::string kAuthority = certificateFile("ca.pem");
+  const Result<http::Answer> answer = http::send(
+      {.url = std::string(kServer) + path,
+       .headers = {"Authorization: Bearer admin", "Content-Type: application/merge-patch+json"},
+       .method = patch ? "PATCH" : "GET",
+       .body = std::move(patch),
+       .timeout = std::chrono::seconds(30),
+       .tls = {kAuthority}});
+  return answer && answer->status == 200 ? std::optional(answer->body) : std::nullopt;
+}
+
+// The same within the namespace.
+JsonView call(const std::string& path, std::optional<std::string> patch = {}) {
+  return jsonOf(send("/api/v1/namespaces/streams/" + path, std::move(patch)).value_or("null"));
+}
+
 }  // namespace
 
 KubernetesCluster::KubernetesCluster() {
@@ -86,7 +104,7 @@ KubernetesCluster::KubernetesCluster() {
       "--service-account-signing-key-file=" + certificateFile("app.key")});
   await("the API server", [&] {
     if (!api.running()) throw std::runtime_error(api.err());
-    return static_cast<bool>(call("/api/v1/namespaces/default"));
+    return send("/readyz").has_value();
   });
   servers_.emplace_back(Words{schedulerProgram("kube-controller-manager"),
                               "--kubeconfig=" + kubeconfig("admin"), "--leader-elect=false",
@@ -102,20 +120,6 @@ KubernetesCluster::KubernetesCluster() {
 std::string KubernetesCluster::kubectl(Words words, std::string input) const {
   words.insert(words.begin(), {schedulerProgram("kubectl"), "--context=admin"});
   return outputOf(words, {std::move(input), target_.environment});
-}
-
-// Empty unless it succeeds. A path with no leading slash is within the namespace.
-JsonView KubernetesCluster::call(const std::string& path, std::optional<std::string> patch) const {
-  static const std::string kAuthority = certificateFile("ca.pem");
-  const Result<http::Answer> answer = http::send(
-      {.url = fmt::format("{}{}{}", kServer, path[0] == '/' ? "" : "/api/v1/namespaces/streams/",
-                          path),
-       .headers = {"Authorization: Bearer admin", "Content-Type: application/merge-patch+json"},
-       .method = patch ? "PATCH" : "GET",
-       .body = std::move(patch),
-       .timeout = std::chrono::seconds(30),
-       .tls = {kAuthority}});
-  return answer && answer->status == 200 ? jsonOf(answer->body) : JsonView();
 }
 
 void KubernetesCluster::tendPods() {

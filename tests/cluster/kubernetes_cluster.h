@@ -29,7 +29,6 @@ class KubernetesCluster {
     std::optional<Process> process;
   };
 
-  JsonView call(const std::string& path, std::optional<std::string> patch = {}) const;
   void tendPods();
   void tend(const JsonView& object);
   bool project(const JsonView& volume, Pod& pod) const;
