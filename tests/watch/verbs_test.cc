@@ -78,6 +78,13 @@ TEST_F(Orders, OnlyItsOwnPageWithTheTokenGetsDataOrChangesAnything) {
   EXPECT_EQ(status()["components"][1]["parallelism"].as<int>(), 3);
 }
 
+TEST_F(Orders, AnUnknownNameIsAWrongCallForEachVerb) {
+  for (const char* verb : {"status", "top", "ui", "targets"}) {
+    EXPECT_EQ(call({verb, "absent"}).status, 2) << verb;
+  }
+  EXPECT_EQ(call({"tap", "absent", "in"}).status, 2);
+}
+
 TEST_F(Orders, StatusGivesEachAttemptOfAFailureAndItsBodyOnlyOnRequest) {
   submit();
   send(orders("bad", 1, "fail fail"));

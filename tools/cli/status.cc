@@ -27,7 +27,7 @@ class ShowStatus final : public WatchingVerb {
  private:
   ExitStatus watch(const Watched& topology) override {
     const Result<proto::Status> status = topology.status(bodies_);
-    if (!status) return complain(ExitStatus::kRunTimeFailure, status.error().message);
+    if (!status) return topology.complainOf(status.error());
     if (json_) {
       fmt::print("{}\n", statusJson(*status));
       return ExitStatus::kSuccess;

@@ -57,7 +57,7 @@ class Tap final : public WatchingVerb {
  private:
   ExitStatus watch(const Watched& topology) override {
     const Result<proto::Status> status = topology.status();
-    if (!status) return complain(ExitStatus::kRunTimeFailure, status.error().message);
+    if (!status) return topology.complainOf(status.error());
     if (status->components().empty())
       return complain(ExitStatus::kRunTimeFailure, "none of its workers is running");
     proto::TapOrder order;

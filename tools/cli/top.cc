@@ -35,7 +35,7 @@ class Top final : public WatchingVerb {
  private:
   ExitStatus watch(const Watched& topology) override {
     const Result<proto::Status> first = topology.status();
-    if (!first) return complain(ExitStatus::kRunTimeFailure, first.error().message);
+    if (!first) return topology.complainOf(first.error());
     if (once_ || ::isatty(STDOUT_FILENO) == 0) {
       fmt::print("{}\n", trim(frameOf(*first)));
     } else {

@@ -67,7 +67,7 @@ class Ui final : public SchedulerVerb {
     const Result<http::Address> address = http::Address::parse(http_);
     if (!address) return complain(ExitStatus::kWrongCall, "--http: " + address.error().message);
     if (const Result<> found = checkSubmitted(scheduler, name_); !found) {
-      return complain(ExitStatus::kRunTimeFailure, found.error().message);
+      return Watched(scheduler, name_).complainOf(found.error());
     }
     const Dashboard dashboard = dashboardOf(scheduler, name_);
     const auto site = [&](const http::Request& request) {
@@ -98,7 +98,8 @@ class Targets final : public SchedulerVerb {
  private:
   ExitStatus runOn(Scheduler& scheduler) override {
     const Result<> found = checkSubmitted(scheduler, name_);
-    const Result<std::string> targets = found ? prometheusTargets(scheduler, name_) : found.error();
+    if (!found) return Watched(scheduler, name_).complainOf(found.error());
+    const Result<std::string> targets = prometheusTargets(scheduler, name_);
     if (!targets) return complain(ExitStatus::kRunTimeFailure, targets.error().message);
     fmt::print("{}\n", *targets);
     return ExitStatus::kSuccess;

@@ -94,6 +94,12 @@ Result<std::vector<std::string>> Watched::askAll(const std::string& path) const 
   return answers;
 }
 
+ExitStatus Watched::complainOf(const Error& error) const {
+  Deployment deployment(scheduler_, name_, {});
+  const bool isUnknown = !isAddress(name_) && !deployment.read() && deployment.wasRefused();
+  return complain(isUnknown ? ExitStatus::kWrongCall : ExitStatus::kRunTimeFailure, error.message);
+}
+
 void WatchingVerb::describeName(Arguments& arguments) {
   arguments.required("NAME", &name_, "The submitted topology, or the address that `run` printed.");
 }

@@ -17,6 +17,9 @@ class Watched {
   // The answer to a GET from each of its processes that gives one. It is an error if none does.
   Result<std::vector<std::string>> askAll(const std::string& path) const;
 
+  // Prints an error from `status`. If no topology has that name, the call was wrong.
+  ExitStatus complainOf(const Error& error) const;
+
  private:
   Result<> addBodies(proto::Status& status) const;
 
