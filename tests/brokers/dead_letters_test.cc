@@ -105,7 +105,7 @@ TEST_P(DeadLetters, UndecodableMessageIsKeptWholeAndTheFlowGoesOn) {
   Flow flow({queue.keys()});
   flow.awaitAccepted(1);
   awaitLetters(queue.deadLetters(), 1);
-  EXPECT_EQ(linesWith(flow.stop(), "not a valid AMQP message"), 1);
+  EXPECT_EQ(linesWith(flow.stop(), "dead-lettering what is not a valid AMQP message"), 1);
   EXPECT_THAT(call("dead-letters", queue.deadLetters()).out, HasSubstr("not UTF-8"));
   EXPECT_EQ(call("redrive", queue.deadLetters(), {"--all"}).status, 0);
   EXPECT_THAT(queue.takeRaw(1), ElementsAre(EndsWith(notUtf8)));
