@@ -54,7 +54,11 @@ public final class Main {
     config.setNumWorkers(Rig.twoWorkers ? 2 : 1);
     config.setNumAckers(1);
     config.setMessageTimeoutSecs(120);
-    config.setMaxSpoutPending((int) Math.max(2, 20_000L * Rig.messages.length / Rig.outputsAPass));
+    int items = (int) (Rig.outputsAPass / Rig.messages.length);
+    int pending = Math.max(2, 10_000 / items);
+    config.setMaxSpoutPending(pending);
+    // Queues never fill: a tuple that has met a full one can be left behind in an unflushed batch.
+    config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8 * pending * items);
     config.setStatsSampleRate(0.0001);
     config.registerSerialization(Item.class);
     config.registerSerialization(Item.Properties.class);
@@ -78,6 +82,11 @@ public final class Main {
             Config.STORM_ZOOKEEPER_PORT, zooKeeper.getLocalPort(),
             Config.STORM_LOCAL_HOSTNAME, "localhost",
             Config.TOPOLOGY_ENABLE_MESSAGE_TIMEOUTS, true,
+            // The daemons' chores would be billed to the topology, and load must not end a worker.
+            DaemonConfig.SUPERVISOR_LOCALIZER_CACHE_CLEANUP_INTERVAL_MS, 3_600_000,
+            DaemonConfig.SUPERVISOR_LOCALIZER_UPDATE_BLOB_INTERVAL_SECS, 3600,
+            DaemonConfig.NIMBUS_TASK_TIMEOUT_SECS, 600,
+            Config.SUPERVISOR_WORKER_TIMEOUT_SECS, 600,
             DaemonConfig.STORM_DAEMON_METRICS_REPORTER_PLUGINS, List.of()))
         .build();
   }
