@@ -154,7 +154,8 @@ size_t RunPattern::Run::lengthIn(std::string_view text) const {
     const auto stop = static_cast<signed char>(*onlyStop);
     for (; length + kBlock <= text.size(); length += kBlock) {
       const ByteBlock block = blockAt(text.data() + length);
-      if (anyOf((block == stop) | (block < 0))) break;
+      const ByteBlock stops = (block == stop) | (block < 0);
+      if (anyOf(stops)) return length + firstOf(stops);
     }
   }
   while (length < text.size() && takes[static_cast<uint8_t>(text[length])]) ++length;

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 
 namespace millrace::xml {
@@ -153,10 +154,20 @@ class Outline::Scanner {
     return at == end_ ? nullptr : at;
   }
 
+  const char* skipPlainText(const char* at) const {
+    for (; rest(at).size() >= sizeof(ByteBlock); at += sizeof(ByteBlock)) {
+      const ByteBlock block = blockAt(at);
+      // The bytes are signed, so those above ASCII are less than a space too.
+      const ByteBlock stops = (block < ' ') | (block == '<') | (block == '>') | (block == '&');
+      if (anyOf(stops)) return skip(at + firstOf(stops), kPlainText);
+    }
+    return skip(at, kPlainText);
+  }
+
   const char* text(const char* at, uint32_t scope) {
     Node& node = add(Kind::kText, at, scope);
     while (at && at != end_) {
-      at = skip(at, kPlainText);
+      at = skipPlainText(at);
       if (*at != '<') {
         if (*at == '>' && at[-1] == ']' && at[-2] == ']') return nullptr;
         at = special(at, node);
@@ -276,7 +287,7 @@ class Outline::Scanner {
     if (*at == '>') {
       const char* content = at + 1;
       at = children(content, scope, depth, regular);
-      if (!at || !rest(at + 2).starts_with(tag)) return nullptr;
+      if (!at || !sameName(rest(at + 2).substr(0, tag.size()), tag)) return nullptr;
       regular = regular && at != content && at[2 + tag.size()] == '>';
       at = skip(at + 2 + tag.size(), kSpace);
     } else if (*at++ != '/') {

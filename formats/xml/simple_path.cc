@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "formats/xml/outline_writer.h"
+#include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 
 namespace millrace::xml {
@@ -124,7 +125,7 @@ std::optional<SimplePath> SimplePath::recognise(std::span<const Token> tokens,
 
 inline bool SimplePath::NodeTest::accepts(const Outline& outline, const Outline::Node& node) const {
   if (node.kind != kind) return false;
-  if (!localName.empty() && outline.localName(node) != localName) return false;
+  if (!localName.empty() && !sameName(outline.localName(node), localName)) return false;
   if (uri.empty()) return localName.empty() || node.prefixSize == 0;
   // The default namespace is not an attribute's.
   if (node.prefixSize == 0 && kind == Outline::Kind::kAttribute) return false;

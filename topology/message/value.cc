@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 #include "topology/message/amqp_values.h"
 
@@ -115,7 +116,7 @@ bool Value::operator==(const Value& other) const {
 
 const Value* findEntry(const Entries& entries, std::string_view name) {
   for (const Entry& entry : entries) {
-    if (entry.name == name) return &entry.value;
+    if (sameName(entry.name, name)) return &entry.value;
   }
   return nullptr;
 }
