@@ -11,7 +11,7 @@ set_source_files_properties(support/process.cc PROPERTIES COMPILE_DEFINITIONS
 
 # The program with a few more components, which the broker tests steer.
 add_executable(scripted_millrace scripted/scripted_components.cc)
-target_link_libraries(scripted_millrace PRIVATE millrace_verbs)
+target_link_libraries(scripted_millrace PRIVATE millrace_main millrace_verbs)
 
 # One program for each folder, so that its tests can share a broker.
 function(millrace_suite folder)
