@@ -43,10 +43,10 @@ Setting takeEntryMembers(Setting& config, ComponentKind kind, const Keys& entryK
     return typeKeys.match(member.key) != nullptr ||
            (entryKeys.match(member.key) == nullptr && !nearest(member.key, slipsFor));
   };
-  const auto taken = std::ranges::stable_partition(config.children, staysInConfig);
-  Setting own{
-      .kind = Setting::Kind::kMap, .children = {taken.begin(), taken.end()}, .place = config.place};
-  config.children.erase(taken.begin(), taken.end());
+  Setting own{.kind = Setting::Kind::kMap, .place = config.place};
+  for (Setting& member : std::exchange(config.children, {})) {
+    (staysInConfig(member) ? config : own).children.push_back(std::move(member));
+  }
   return own;
 }
 
