@@ -1,6 +1,6 @@
 #include "topology/config/problems.h"
 
-#include <algorithm>
+#include <map>
 
 #include "topology/base/text.h"
 
@@ -26,13 +26,15 @@ void Problems::warn(const Place& place, std::string message) {
 }
 
 std::string Problems::describe() const {
-  std::vector<Problem> sorted = problems_;
-  std::ranges::stable_sort(sorted, {}, [](const Problem& problem) {
+  // Those of one line keep their order.
+  std::multimap<std::pair<std::string_view, int>, const Problem*> sorted;
+  for (const Problem& problem : problems_) {
     const Place& place = problem.place;
-    return std::pair(place.file ? std::string_view(place.file->path) : "", place.line);
-  });
+    sorted.emplace(std::pair(place.file ? std::string_view(place.file->path) : "", place.line),
+                   &problem);
+  }
   std::string lines;
-  for (const Problem& problem : sorted) lines += problem.describe() + "\n";
+  for (const auto& [place, problem] : sorted) lines += problem->describe() + "\n";
   return lines;
 }
 
