@@ -65,7 +65,7 @@ void Bundle::makeFirstRevision(uint32_t workers, uint32_t defaultThreads) {
   const LinkKeys keys = LinkKeys::generate();
   secrets.set_public_key(keys.publicKey);
   secrets.set_secret_key(keys.secretKey);
-  secrets.set_token(randomToken());
+  if (secrets.token().empty()) secrets.set_token(randomToken());
 }
 
 Result<> checkName(std::string_view name) {

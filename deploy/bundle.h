@@ -19,7 +19,7 @@ struct Bundle {
   static std::optional<Bundle> pack(const std::string& path, Problems& problems);
   static Result<Bundle> unpack(proto::Record record, proto::Secrets secrets);
 
-  // Sets the size, and makes the HTTP token and the link keys.
+  // Sets the size, and makes the link keys and, unless one is set, the HTTP token.
   void makeFirstRevision(uint32_t workers, uint32_t defaultThreads);
 };
 

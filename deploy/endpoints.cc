@@ -69,6 +69,7 @@ std::optional<http::Response> Endpoints::answer(const http::Request& request) co
   const std::string& path = request.path;
   if (path == "/healthz" || path == "/readyz") return health(status(), path == "/readyz");
   if (path == "/metrics") {
+    if (!onLoopback && !request.bears(token)) return tokenIsWrong();
     return {{200,
              prometheusText(status()),
              {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}}};

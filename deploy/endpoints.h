@@ -13,11 +13,12 @@ namespace millrace {
 //   /metrics      for Prometheus; it has names from the definition, and nothing from a message
 //   /api/status   a Status message, with the bodies of failed messages if `bodies=1`
 //   /api/tap      what a tap has taken since the last call, as JSON lines
-// The last two need the token.
+// The last two need the token, and off loopback so does /metrics.
 struct Endpoints {
   std::function<proto::Status()> status;
   std::string token;
   std::function<Result<std::string>(const proto::TapOrder&)> tap;
+  bool onLoopback = false;
 
   // Nothing if the path is none of those.
   std::optional<http::Response> answer(const http::Request& request) const;

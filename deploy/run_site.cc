@@ -24,9 +24,9 @@ Result<> scale(const Topology& topology, Supervisor& supervisor,
 }  // namespace
 
 http::Server::Handler runSite(const Topology& topology, std::optional<Supervisor>& supervisor,
-                              const std::string& token) {
+                              const std::string& token, bool onLoopback) {
   const Endpoints endpoints{[&] { return supervisor->status(); }, token,
-                            [&](const proto::TapOrder& order) { return supervisor->tap(order); }};
+                            [&](const proto::TapOrder& order) { return supervisor->tap(order); }, onLoopback};
   const Dashboard dashboard{
       .token = token,
       .names = [&] { return std::vector{topology.name}; },

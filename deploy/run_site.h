@@ -8,6 +8,6 @@ namespace millrace {
 // The endpoints and the dashboard of a topology that runs in the foreground. The supervisor must
 // be there by the first request.
 http::Server::Handler runSite(const Topology& topology, std::optional<Supervisor>& supervisor,
-                              const std::string& token);
+                              const std::string& token, bool onLoopback);
 
 }  // namespace millrace

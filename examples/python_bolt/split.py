@@ -1,8 +1,8 @@
-from pystorm import Bolt
+from pystorm import Bolt, Tuple
 
 
 class Split(Bolt):
-    def process(self, tup):
+    def process(self, tup: Tuple) -> None:
         for word in tup.values.body.split():
             self.emit([word])
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "deploy/endpoints.h"
 #include "deploy/prometheus/exposition.h"
 #include "deploy/supervisor/tap_desk.h"
 #include "topology/base/repeats.h"
@@ -140,6 +141,16 @@ TEST(PrometheusText, KeepsNamesInsideTheirLabelAndCountsWhole) {
   addTask(*status.mutable_report(), "a\"b\\c\n", 0).set_executed(123'456'789'012);
   EXPECT_THAT(prometheusText(status),
               testing::HasSubstr(R"(component="a\"b\\c\\n",worker="0",task="0"} 123456789012)"));
+}
+
+TEST(Metrics, NeedTheTokenOffLoopback) {
+  Endpoints endpoints{[] { return proto::Status(); }, "secret"};
+  http::Request request{.method = "GET", .path = "/metrics"};
+  EXPECT_EQ(endpoints(request).status, 401);
+  request.headers["authorization"] = "Bearer secret";
+  EXPECT_EQ(endpoints(request).status, 200);
+  endpoints.onLoopback = true;
+  EXPECT_EQ(endpoints({.method = "GET", .path = "/metrics"}).status, 200);
 }
 
 }  // namespace

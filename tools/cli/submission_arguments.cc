@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "tools/cli/definition.h"
+#include "tools/cli/tokens.h"
 
 namespace millrace {
 
@@ -18,6 +19,7 @@ void SubmissionArguments::describe(Arguments& arguments) {
 std::optional<Bundle> SubmissionArguments::pack() const {
   Problems problems;
   std::optional<Bundle> bundle = Bundle::pack(file_, problems);
+  if (bundle) bundle->secrets.set_token(tokenToServeWith());
   printProblems(problems);
   if (!bundle) return bundle;
   for (const std::string& root : fileRoots_) {

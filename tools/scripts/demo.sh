@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 mapfile -t packages < <(packages_for build)
 install_packages "${packages[@]}"
-build
+build -DCMAKE_BUILD_TYPE=Release
 
 scratch=$(mktemp -d)
 touch "$scratch/broker.log"

@@ -9,6 +9,8 @@ shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/scripts/*.sh
 # Debian's eslint must find its modules under any build of Node.
 NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 deploy/dashboard/page
 tsc --project deploy/dashboard/page/jsconfig.json
+/usr/bin/python3 -m flake8 examples
+/usr/bin/python3 -m mypy --cache-dir build/mypy --disallow-untyped-defs --ignore-missing-imports examples
 
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/millrace/lint
 mkdir -p "$passed"
@@ -18,7 +20,7 @@ export passed settings
 # A file is linted again only if it, a header of ours that it includes, or the settings have changed.
 tidy() {
   local included key
-  included=$(c++ -std=c++20 -MM -MG -nostdinc -I. -Isdk "$1" | tr -s ' \\' '\n' | grep -E '\.(cc|h)$')
+  included=$(c++ -std=c++20 -MM -MG -nostdinc -I. -Isdk "$1" | grep -oE '[^ ]+\.(cc|h)\b')
   key=$({
     echo "$settings"
     for file in $included; do [[ ! -f $file ]] || cat "$file"; done

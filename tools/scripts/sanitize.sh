@@ -15,19 +15,19 @@ shift
 
 mapfile -t packages < <(packages_for build test)
 install_packages "${packages[@]}" clang-22 libclang-rt-22-dev
-cmake -S . -B $folder -G Ninja --log-level=WARNING -DMILLRACE_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-22 \
+cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DMILLRACE_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-22 \
   -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS="-O1 $flags -fno-sanitize-recover=all -fdelayed-template-parsing -w"
 
 if [[ $mode == fuzz ]]; then
-  cmake --build $folder --parallel "$(nproc)" --target millrace_fuzz
-  for target in $($folder/millrace_fuzz); do
+  cmake --build "$folder" --parallel "$(nproc)" --target millrace_fuzz
+  for target in $("$folder/millrace_fuzz"); do
     mkdir -p "$folder/corpus/$target"
-    MILLRACE_FUZZ=$target $folder/millrace_fuzz -max_total_time="${1:-60}" -timeout=10 -max_len=2048 \
+    MILLRACE_FUZZ=$target "$folder/millrace_fuzz" -max_total_time="${1:-60}" -timeout=10 -max_len=2048 \
       -verbosity=0 -print_final_stats=1 -artifact_prefix="$folder/$target-" "$folder/corpus/$target"
   done
 else
   (($#)) || set -- topology simulation fuzz formats spouts bolts tools end_to_end
-  cmake --build $folder --parallel "$(nproc)" --target millrace "${@/%/_tests}"
+  cmake --build "$folder" --parallel "$(nproc)" --target millrace "${@/%/_tests}"
   for suite in "$@"; do "$folder/${suite}_tests" --gtest_brief=1; done
 fi
