@@ -55,7 +55,8 @@ class Node {
     const auto tap = [this](const proto::TapOrder& order) {
       return supervisor_ ? supervisor_->tap(order) : Error{"it is not running"};
     };
-    const Endpoints endpoints{[this] { return status(); }, stored_.secrets.token(), tap, options_.http.isLoopback()};
+    const Endpoints endpoints{[this] { return status(); }, stored_.secrets.token(), tap,
+                              options_.http.isLoopback()};
     const http::Server server(*loop_, options_.http, [&](const http::Request& request) {
       return endpoints(unwrapRelayed(request));
     });

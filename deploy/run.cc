@@ -68,7 +68,10 @@ proto::Status runTopology(const Topology& topology, const RunOptions& options) {
     supervisor->stop();
   });
   const std::unique_ptr<http::Server> server =
-      options.http ? listen(*loop, options, runSite(topology, supervisor, options.token, options.http->isLoopback())) : nullptr;
+      options.http
+          ? listen(*loop, options,
+                   runSite(topology, supervisor, options.token, options.http->isLoopback()))
+          : nullptr;
   supervisor.emplace(
       topology, *loop,
       Supervisor::Setup{.size = sizeOf(topology), .forks = topology.config.workers > 1});

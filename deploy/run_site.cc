@@ -26,7 +26,8 @@ Result<> scale(const Topology& topology, Supervisor& supervisor,
 http::Server::Handler runSite(const Topology& topology, std::optional<Supervisor>& supervisor,
                               const std::string& token, bool onLoopback) {
   const Endpoints endpoints{[&] { return supervisor->status(); }, token,
-                            [&](const proto::TapOrder& order) { return supervisor->tap(order); }, onLoopback};
+                            [&](const proto::TapOrder& order) { return supervisor->tap(order); },
+                            onLoopback};
   const Dashboard dashboard{
       .token = token,
       .names = [&] { return std::vector{topology.name}; },
