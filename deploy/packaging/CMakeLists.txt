@@ -15,6 +15,11 @@ millrace_install_printed(completion millrace.bash ${share}/bash-completion/compl
 millrace_install_printed(schema topology.schema.json ${share}/millrace)
 install(FILES millrace@.service DESTINATION lib/systemd/system)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${share}/doc/millrace RENAME copyright)
+# The program embeds these two libraries.
+foreach(library libjs-chart.js node-dagre-layout)
+  install(FILES /usr/share/doc/${library}/copyright DESTINATION ${share}/doc/millrace
+          RENAME copyright.${library} OPTIONAL)
+endforeach()
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md)
 install(FILES ${pages} DESTINATION ${share}/doc/millrace)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples

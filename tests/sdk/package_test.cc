@@ -130,6 +130,26 @@ TEST_F(Examples, ThePythonBoltRunsOnPystorm) {
             "to\nbe\n");
 }
 
+TEST_F(Examples, APystormBatchingBoltRunsOnTicks) {
+  folder.write("batch.py", R"py(
+from pystorm import BatchingBolt
+class Join(BatchingBolt):
+    def process_batch(self, key, tups):
+        self.emit(["+".join(tup.values.body for tup in tups)])
+Join().run()
+)py");
+  folder.write("batch.yaml", R"(
+spouts: [{id: in, type: file, path: in.txt, format: lines}]
+bolts:
+  - {id: join, type: shell, command: [/usr/bin/python3, batch.py], tick: 500ms}
+  - {id: out, type: file, path: stdout, format: lines}
+streams: [{from: in, to: join}, {from: join, to: out}]
+)");
+  folder.write("in.txt", "a\nb\nc\n");
+  EXPECT_EQ(shell("PYTHONPATH=$($SOURCE/tools/scripts/install-pystorm.sh) millrace run batch.yaml"),
+            "a+b+c\n");
+}
+
 TEST_F(Examples, TheSchemaAcceptsEveryTopologyShownAndRefusesMistakes) {
   folder.write("check.py", R"py(
 import glob, json, re, sys, jsonschema, yaml
