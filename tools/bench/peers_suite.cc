@@ -81,6 +81,7 @@ void run(const Settings& settings) {
       "  {:9} {:>9} {:>20} {:>9} {:>9} {:>6} {:>6} {:>7} {:>9} {:>22} {:>22}\n",
       settings.size, settings.workers, load, "", "msg/CPU-s", "lead", "1 core/s", "2 cores/s", "MB",
       "x ours", "first s", "offered/s", "its latency", "Millrace's");
+  int failures = 0;
   for (const Contest& contest : contests()) {
     if (!settings.wants(contest.workload.name)) continue;
     fmt::print("{}\n", contest.workload.name);
@@ -90,12 +91,18 @@ void run(const Settings& settings) {
     printCosts("millrace", ours, ours);
     fmt::print("\n");
     for (const auto& [name, arguments] : peers) {
-      const Figures its = runPeer(heat, arguments, ours.yield);
-      printCosts(name, its, ours);
-      fmt::print(" {:>9} {:>22} {:>22}\n", shown(its.latency.rate), shown(its.latency),
-                 shown(millraceLatency(heat, its.latency.rate)));
+      try {
+        const Figures its = runPeer(heat, arguments, ours.yield);
+        printCosts(name, its, ours);
+        fmt::print(" {:>9} {:>22} {:>22}\n", shown(its.latency.rate), shown(its.latency),
+                   shown(millraceLatency(heat, its.latency.rate)));
+      } catch (const std::runtime_error& error) {
+        fmt::print("  {:9} no result: {}\n", name, error.what());
+        ++failures;
+      }
     }
   }
+  if (failures > 0) throw std::runtime_error(fmt::format("{} comparison(s) failed", failures));
 }
 
 const SuiteRegistration kPeers("peers", run);

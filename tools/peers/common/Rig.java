@@ -123,6 +123,27 @@ final class Rig {
     // Idle lanes sleep, and get time to notice.
     long start = System.nanoTime() + 20_000_000;
     long cpu = cpuNanos();
+    long sent = send(lanes, rate, start, seconds);
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+    while (!arrives(outputs + sent / messages.length * outputsAPass)) {
+      if (System.nanoTime() > deadline) {
+        throw new IllegalStateException("outputs are missing");
+      }
+      // Storm now and then keeps the end of a run in a batch until more tuples follow.
+      if (!Tally.digesting) {
+        sent += send(1, 0, System.nanoTime(), 0);
+      }
+    }
+    double wall = (System.nanoTime() - start) / 1e9;
+    System.out.printf(Locale.ROOT, "%s %d %d %d %s %f %f%n", kind, sent,
+        Tally.sum(tally -> tally.messages.get()) - outputs, Tally.sum(tally -> tally.bytes) - bytes,
+        Long.toUnsignedString(Tally.sum(tally -> tally.digest)), (cpuNanos() - cpu) / 1e9, wall);
+    return sent / wall;
+  }
+
+  /** Returns how many messages the lanes sent. */
+  private static long send(int lanes, double rate, long start, double seconds)
+      throws InterruptedException {
     current = new Run(lanes, rate, start, start + (long) (seconds * 1e9), new LinkedBlockingQueue<>());
     long sent = 0;
     for (int lane = 0; lane < lanes; lane++) {
@@ -132,19 +153,22 @@ final class Rig {
       }
       sent += more;
     }
-    long expected = outputs + sent / messages.length * outputsAPass;
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    while (Tally.sum(tally -> tally.messages.get()) < expected) {
-      if (System.nanoTime() > deadline) {
-        throw new IllegalStateException("outputs are missing");
+    return sent;
+  }
+
+  /** False if outputs stop for two seconds before there are this many. */
+  private static boolean arrives(long outputs) throws InterruptedException {
+    long seen = -1;
+    for (int quietMillis = 0; quietMillis < 2000; quietMillis++) {
+      long now = Tally.sum(tally -> tally.messages.get());
+      if (now >= outputs) {
+        return true;
       }
+      quietMillis = now == seen ? quietMillis : 0;
+      seen = now;
       Thread.sleep(1);
     }
-    double wall = (System.nanoTime() - start) / 1e9;
-    System.out.printf(Locale.ROOT, "%s %d %d %d %s %f %f%n", kind, sent,
-        Tally.sum(tally -> tally.messages.get()) - outputs, Tally.sum(tally -> tally.bytes) - bytes,
-        Long.toUnsignedString(Tally.sum(tally -> tally.digest)), (cpuNanos() - cpu) / 1e9, wall);
-    return sent / wall;
+    return false;
   }
 
   private static long cpuNanos() {

@@ -57,7 +57,7 @@ public final class Main {
     int items = (int) (Rig.outputsAPass / Rig.messages.length);
     int pending = Math.max(2, 10_000 / items);
     config.setMaxSpoutPending(pending);
-    // Queues never fill: a tuple that has met a full one can be left behind in an unflushed batch.
+    // Large enough never to fill.
     config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8 * pending * items);
     config.setStatsSampleRate(0.0001);
     config.registerSerialization(Item.class);
