@@ -58,8 +58,8 @@ std::vector<std::pair<std::string, std::string>> buildPeers(const Settings& sett
   std::vector<std::pair<std::string, std::string>> peers;
   std::istringstream names(settings.peers);
   for (std::string name; std::getline(names, name, ',');) {
-    if (name == "camel" && settings.workers > 1) {
-      fmt::print("No ratio against camel, which has no workers\n");
+    if (name != "flink" && settings.workers > 1) {
+      fmt::print("No ratio against {}, which is measured only in one process\n", name);
     } else if (const Result<std::string> arguments = buildPeer(name)) {
       peers.emplace_back(name, *arguments);
     } else {

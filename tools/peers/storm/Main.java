@@ -51,7 +51,6 @@ public final class Main {
   /** Batches, no sampling, and idle threads that sleep rather than spin. */
   private static Config tuning() {
     var config = new Config();
-    config.setNumWorkers(Rig.twoWorkers ? 2 : 1);
     config.setNumAckers(1);
     config.setMessageTimeoutSecs(120);
     int items = (int) (Rig.outputsAPass / Rig.messages.length);
@@ -60,11 +59,8 @@ public final class Main {
     // Large enough never to fill.
     config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8 * pending * items);
     config.setStatsSampleRate(0.0001);
-    config.registerSerialization(Item.class);
-    config.registerSerialization(Item.Properties.class);
     config.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
     config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 200);
-    config.put(Config.TOPOLOGY_TRANSFER_BATCH_SIZE, 200);
     config.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
     config.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
     return config;
