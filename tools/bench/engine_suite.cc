@@ -20,7 +20,8 @@ streams: [{{from: in, to: fan}}, {{from: fan, to: out}}]
 
 void run(const Settings& settings) {
   const Feed feed{bodiesOf(workloads().front(), 1000), settings.duration};
-  fmt::print("\nThe engine alone: 1 KB messages, five properties, acks on, bolts that do nothing\n");
+  fmt::print(
+      "\nThe engine alone: 1 KB messages, five properties, acks on, bolts that do nothing\n");
   double inProcess = 0;
   if (settings.wants("one process")) {
     const double one = measure(fanTopology(1, 1), feed).nanosecondsEach();
@@ -31,8 +32,9 @@ void run(const Settings& settings) {
   }
   if (settings.wants("across workers")) {
     const Measurement across = measure(fanTopology(2, 10), feed);
-    fmt::print("  across workers  {:.0f} ns more a tuple of 100 bytes; the larger worker {:.0f} MB\n",
-               (across.nanosecondsEach() - inProcess) / 10, across.peakMegabytes);
+    fmt::print(
+        "  across workers  {:.0f} ns more a tuple of 100 bytes; the larger worker {:.0f} MB\n",
+        (across.nanosecondsEach() - inProcess) / 10, across.peakMegabytes);
   }
   if (settings.wants("idle")) {
     const Duration gap = settings.duration * 4;

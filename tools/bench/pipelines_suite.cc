@@ -51,7 +51,8 @@ void brokerToBroker(const Workload& workload, Feed feed, const std::string& url)
       return fmt::format("spouts:{}\nbolts:{}\nstreams:{}", spouts, bolts, streams);
     }
   };
-  const Part fill{"\n  - {id: feed, type: samples}", jms("fill", "in"), "\n  - {from: feed, to: fill}"};
+  const Part fill{"\n  - {id: feed, type: samples}", jms("fill", "in"),
+                  "\n  - {from: feed, to: fill}"};
   const Part work{jms("in", "in"), workload.bolts(1) + jms("out", "out"), Workload::streams()};
   const Part empty{jms("results", "out"), "\n  - {id: tally, type: tally}",
                    "\n  - {from: results, to: tally}"};
@@ -71,16 +72,20 @@ void run(const Settings& settings) {
   std::optional<test::Process> broker;
   if (url.empty()) {
     const int port = test::freePort();
-    broker.emplace(test::millraceCommand({"broker", "--listen", fmt::format("127.0.0.1:{}", port)}));
+    broker.emplace(
+        test::millraceCommand({"broker", "--listen", fmt::format("127.0.0.1:{}", port)}));
     test::eventually([&] { return test::acceptsConnections(port); });
     url = fmt::format("amqp://127.0.0.1:{}", port);
   }
-  fmt::print("\nSelect, branch and action: 1 KB and 10 items a message, acks on. Latency in us, at "
-             "{} messages a second\n  {:24} {:>9} {:>8} {:>8} {:10} {:>7} {:>7} {:>7} {:>6}\n",
-             kOfferedRate, "", "msg/CPU-s", "ns each", "bare ns", "", "p50", "p99", "p99.9", "MB");
+  fmt::print(
+      "\nSelect, branch and action: 1 KB and 10 items a message, acks on. Latency in us, at "
+      "{} messages a second\n  {:24} {:>9} {:>8} {:>8} {:10} {:>7} {:>7} {:>7} {:>6}\n",
+      kOfferedRate, "", "msg/CPU-s", "ns each", "bare ns", "", "p50", "p99", "p99.9", "MB");
   for (const Workload& workload : workloads()) {
     const Feed feed{bodiesOf(workload, 1000), settings.duration};
-    const auto wants = [&](const char* where) { return settings.wants(workload.name + " " + where); };
+    const auto wants = [&](const char* where) {
+      return settings.wants(workload.name + " " + where);
+    };
     if (wants("one process")) inMemory(workload, feed, 1, "one process");
     if (wants("two workers")) inMemory(workload, feed, 2, "two workers");
     if (wants("broker to broker")) brokerToBroker(workload, feed, url);

@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 folders=(topology formats spouts bolts deploy tools sdk tests examples)
 find "${folders[@]}" \( -name '*.cc' -o -name '*.h' \) -print0 |
   xargs -0 clang-format-22 --dry-run --Werror
-shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/scripts/*.sh
+shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/scripts/*.sh tools/peers/*.sh
 # Debian's eslint must find its modules under any build of Node.
 NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 deploy/dashboard/page
 tsc --project deploy/dashboard/page/jsconfig.json

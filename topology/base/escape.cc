@@ -24,14 +24,14 @@ constexpr ByteSet printableAsciiExcept(std::string_view excluded) {
 // is negative if invalid, or nothing to keep it.
 template <class Replace>
 void appendEscaped(std::string& out, std::string_view text, const ByteSet& plain, Replace replace) {
-  const auto isPlain = [&](size_t at) { return plain[static_cast<uint8_t>(text[at])]; };
+  const auto isPlain = [&](size_t at) -> int { return plain[static_cast<uint8_t>(text[at])]; };
   size_t copied = 0;
   for (size_t at = 0; at < text.size();) {
     while (at + 4 <= text.size() &&
            (isPlain(at) & isPlain(at + 1) & isPlain(at + 2) & isPlain(at + 3)) != 0) {
       at += 4;
     }
-    while (at < text.size() && isPlain(at)) ++at;
+    while (at < text.size() && isPlain(at) != 0) ++at;
     if (at == text.size()) break;
     const size_t start = at;
     UChar32 character = 0;

@@ -80,7 +80,7 @@ void BoltTask::take(const Passing& tuple, const Origin& origin) {
   execute(input);
 }
 
-inline void BoltTask::execute(const Tuple& input) {
+[[gnu::always_inline]] inline void BoltTask::execute(const Tuple& input) {
   try {
     bolt().execute(input, *this);
     if (!TupleAccess::answered(input)) [[unlikely]] {
@@ -211,6 +211,15 @@ uint32_t BoltTask::directTaskCount(StreamId stream) const {
 }
 
 void BoltTask::settle(const Tuple& input, const Status& status) {
+  const bool usual =
+      status.isOk() && TupleAccess::slot(input) == nullptr && !TupleAccess::answered(input);
+  if (!usual) return settleAny(input, status);
+  TupleAccess::answered(input) = true;
+  ++acked_;
+}
+
+// Apart, so that the usual ack saves no registers.
+[[gnu::noinline]] void BoltTask::settleAny(const Tuple& input, const Status& status) {
   const HeldSlot* slot = TupleAccess::slot(input);
   const bool counts =
       !std::exchange(TupleAccess::answered(input), true) && (slot == nullptr || !slot->isStandIn);

@@ -63,6 +63,7 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
 
   void execute(const Tuple& input);
   void executeTimed(const Tuple& input);
+  void settleAny(const Tuple& input, const Status& status);
   void failInput(const Tuple& input, std::string reason);
   // The anchor's tree, or null if it has timed out. Using an anchor is progress.
   Tree* treeOf(const Tuple& anchor);

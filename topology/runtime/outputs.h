@@ -15,6 +15,8 @@ struct Outputs {
     bool isDirect = false;
     // It is wired to bolts, and there is nothing else to do for a tuple on it.
     bool isPlain = false;
+    // Its one route, while it has no other in any epoch.
+    Route* soleRoute = nullptr;
 
     void decidePlain(bool isTapped) { isPlain = isWired && !isDiscarded && !isDirect && !isTapped; }
   };
@@ -28,6 +30,15 @@ struct Outputs {
     auto routing = routings.begin();
     while (routing->epoch > epoch && std::next(routing) != routings.end()) ++routing;
     return routing->byStream[stream];
+  }
+
+  // Call whenever `routings` has changed.
+  void noteSoleRoutes() {
+    const bool oneEpoch = !routings.empty() && std::next(routings.begin()) == routings.end();
+    for (size_t index = 0; index < streams.size(); ++index) {
+      const bool sole = oneEpoch && routings.front().byStream[index].size() == 1;
+      streams[index].soleRoute = sole ? routings.front().byStream[index].data() : nullptr;
+    }
   }
 
   std::vector<Stream> streams;

@@ -24,7 +24,7 @@ class Route {
         const Duration& targetCost);
 
   // Gives `tuple` its id.
-  void send(Passing& tuple, TupleId parent, uint64_t ordinal) {
+  [[gnu::always_inline]] void send(Passing& tuple, TupleId parent, uint64_t ordinal) {
     if (only_ == nullptr) return choose(tuple, parent, ordinal);
     tuple.lineage.id = childId(parent, salt_, ordinal);
     only_->push(tuple);

@@ -73,6 +73,7 @@ void Switchboard::addRouting(uint32_t component, Epoch& epoch) {
             state_, epoch.layout, number, epoch.gate, outputs.fullLanes, outputs_[edge.to].cost),
         epoch);
   }
+  outputs.noteSoleRoutes();
 }
 
 void Switchboard::connect(Route& route, Epoch& epoch) {
@@ -160,6 +161,7 @@ void Switchboard::forgetOldestEpoch() {
   const uint32_t oldest = epochs_.front().layout.epoch();
   for (Outputs& outputs : outputs_) {
     outputs.routings.remove_if([&](const auto& routing) { return routing.epoch == oldest; });
+    outputs.noteSoleRoutes();
   }
   epochs_.pop_front();
 }

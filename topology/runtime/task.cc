@@ -59,6 +59,13 @@ void Task::offerToTaps(size_t stream, const Message& message) {
                     state_.loop.now());
 }
 
+void Task::sendOnAllRoutes(size_t stream, Passing& tuple, TupleId parent, uint64_t ordinal) {
+  if (!outputs_.streams[stream].isPlain && !sendsAnyway(stream, tuple)) return;
+  ++emitted_[stream];
+  for (Route& route : outputs_.routes(stream, tuple.tree->epoch))
+    route.send(tuple, parent, ordinal);
+}
+
 bool Task::sendsAnyway(size_t stream, const Passing& tuple) {
   if (!state_.taps.isEmpty()) offerToTaps(stream, tuple.message);
   const Outputs::Stream& output = outputs_.streams[stream];

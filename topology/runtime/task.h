@@ -48,14 +48,14 @@ class Task {
   void abortWith(std::string_view reason);
 
   // Sends `tuple` along each edge of the stream, under an id made from its parent's.
-  void send(StreamId stream, Passing& tuple, TupleId parent, uint64_t ordinal) {
+  [[gnu::always_inline]] void send(StreamId stream, Passing& tuple, TupleId parent,
+                                   uint64_t ordinal) {
     const auto index = static_cast<size_t>(stream);
-    if (!outputs_.streams.at(index).isPlain && !sendsAnyway(index, tuple)) [[unlikely]] {
-      return;
-    }
+    const Outputs::Stream& output = outputs_.streams.at(index);
+    if (!output.isPlain || output.soleRoute == nullptr)
+      return sendOnAllRoutes(index, tuple, parent, ordinal);
     ++emitted_[index];
-    for (Route& route : outputs_.routes(index, tuple.tree->epoch))
-      route.send(tuple, parent, ordinal);
+    output.soleRoute->send(tuple, parent, ordinal);
   }
   void offerToTaps(size_t stream, const Message& message);
   // Adds the failure, with this task's name, to the tree.
@@ -80,6 +80,7 @@ class Task {
   Histogram latency_;
 
  private:
+  void sendOnAllRoutes(size_t stream, Passing& tuple, TupleId parent, uint64_t ordinal);
   bool sendsAnyway(size_t stream, const Passing& tuple);
 
   uint64_t discarded_ = 0;
