@@ -43,8 +43,11 @@ TEST_F(ClosedDoors, SoIsOneInTheClearOrWithOnlyThePublicKey) {
       socket.set(zmq::sockopt::curve_publickey, keys.publicKey);
       socket.set(zmq::sockopt::curve_secretkey, keys.secretKey);
     }
-    socket.connect("tcp://" + workers.linkAddress(0));
-    awaitLine(worker, "refused a peer that does not have this topology's key");
+    // One in the clear may see the mismatch first and hang up for good, which is worth no line.
+    await("the refusal", [&] {
+      socket.connect("tcp://" + workers.linkAddress(0));
+      return worker.err().find("refused a peer that does not have") != std::string::npos;
+    });
   }
 }
 

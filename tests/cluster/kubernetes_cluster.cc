@@ -88,33 +88,40 @@ KubernetesCluster::KubernetesCluster() {
   target_ = {{"--kubernetes"},
              {"KUBECONFIG=" + kubeconfig("operator"), "HOME=" + folder_.path(),
               fmt::format("PATH={}:{}", schedulerProgram(""), std::getenv("PATH"))}};
-  servers_.emplace_back(Words{schedulerProgram("etcd"), "--data-dir", folder_.path("etcd"),
-                              fmt::format("--listen-client-urls={}", kEtcd),
-                              fmt::format("--advertise-client-urls={}", kEtcd)});
+  startServer("etcd",
+              {"--data-dir", folder_.path("etcd"), fmt::format("--listen-client-urls={}", kEtcd),
+               fmt::format("--advertise-client-urls={}", kEtcd)});
   await("etcd", [] { return acceptsConnections(2379); });
   const std::string users = "admin,admin,1,system:masters\noperator,operator,2\n";
-  Process& api = servers_.emplace_back(Words{
-      schedulerProgram("kube-apiserver"), fmt::format("--etcd-servers={}", kEtcd),
-      "--bind-address=127.0.0.1", fmt::format("--advertise-address={}", kHubAddress),
-      "--service-cluster-ip-range=10.78.0.0/24", "--authorization-mode=RBAC",
-      "--token-auth-file=" + folder_.write("users", users),
-      "--tls-cert-file=" + certificateFile("server.pem"),
-      "--tls-private-key-file=" + certificateFile("server.key"), "--service-account-issuer=test",
-      "--service-account-key-file=" + certificateFile("app.pem"),
-      "--service-account-signing-key-file=" + certificateFile("app.key")});
+  Process& api = startServer(
+      "kube-apiserver",
+      {fmt::format("--etcd-servers={}", kEtcd), "--bind-address=127.0.0.1",
+       fmt::format("--advertise-address={}", kHubAddress),
+       "--service-cluster-ip-range=10.78.0.0/24", "--authorization-mode=RBAC",
+       "--token-auth-file=" + folder_.write("users", users),
+       "--tls-cert-file=" + certificateFile("server.pem"),
+       "--tls-private-key-file=" + certificateFile("server.key"), "--service-account-issuer=test",
+       "--service-account-key-file=" + certificateFile("app.pem"),
+       "--service-account-signing-key-file=" + certificateFile("app.key")});
   await("the API server", [&] {
     if (!api.running()) throw std::runtime_error(api.err());
     return send("/readyz").has_value();
   });
-  servers_.emplace_back(Words{schedulerProgram("kube-controller-manager"),
-                              "--kubeconfig=" + kubeconfig("admin"), "--leader-elect=false",
-                              "--secure-port=0", "--controllers=statefulset,garbagecollector"});
+  startServer("kube-controller-manager",
+              {"--kubeconfig=" + kubeconfig("admin"), "--leader-elect=false", "--secure-port=0",
+               "--controllers=statefulset,garbagecollector"});
   kubectl({"create", "--filename=-"}, kNamespace);
   kubelet_ = std::jthread([this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
       tendPods();
     }
   });
+}
+
+// It ends with this process, even if that is killed.
+Process& KubernetesCluster::startServer(std::string_view program, Words options) {
+  options.insert(options.begin(), {"setpriv", "--pdeathsig", "KILL", schedulerProgram(program)});
+  return servers_.emplace_back(options);
 }
 
 std::string KubernetesCluster::kubectl(Words words, std::string input) const {

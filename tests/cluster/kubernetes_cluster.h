@@ -29,6 +29,7 @@ class KubernetesCluster {
     std::optional<Process> process;
   };
 
+  Process& startServer(std::string_view program, Words options);
   void tendPods();
   void tend(const JsonView& object);
   bool project(const JsonView& volume, Pod& pod) const;
