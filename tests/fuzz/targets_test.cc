@@ -9,9 +9,9 @@ namespace {
 
 // A small stand-in for the fuzzer, which also keeps its targets working.
 TEST(Parsers, KeepTheirPromisesOnEachSeedAndOnDamagedCopies) {
-  std::mt19937_64 random(1);
   for (const auto& [name, target] : targets()) {
     for (const std::string& seed : target.seeds) {
+      std::mt19937_64 random(seed.size());
       for (int round = 0; round < 300; ++round) {
         std::string input = seed;
         if (round > 0) input[random() % input.size()] = static_cast<char>(random());

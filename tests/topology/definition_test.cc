@@ -139,8 +139,8 @@ TEST(Layout, KeepsAGroupsWorkersForItsBoltsAtEverySize) {
   for (const uint32_t workers : {3U, 4U, 1000U}) {
     const Layout layout(*topology, {.workers = workers, .threads = 2});
     EXPECT_EQ(layout.workerOf(layout.loopOf(0, 0)), 2);
-    std::vector<LoopId> loops;
-    for (uint32_t task = 0; task < 4; ++task) loops.push_back(layout.loopOf(1, task));
+    std::vector<LoopId> loops(4);
+    for (uint32_t task = 0; task < 4; ++task) loops[task] = layout.loopOf(1, task);
     EXPECT_THAT(loops, testing::ElementsAre(0, 2, 1, 3));
   }
 }
