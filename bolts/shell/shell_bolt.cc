@@ -51,8 +51,7 @@ class ShellBolt final : public Bolt, multilang::Session::Owner {
   }
 
   void execute(const Tuple& input, Collector& collector) override {
-    frame_.clear();
-    fmt::format_to(std::back_inserter(frame_), R"({{"id":"{}","comp":)", ++lastId_);
+    frame_.assign(R"({"id":")").append(std::to_string(++lastId_)).append(R"(","comp":)");
     appendString(frame_, input.origin().component);
     appendString(frame_ += R"(,"stream":)", input.origin().stream);
     frame_ += R"(,"task":0,"tuple":)";
