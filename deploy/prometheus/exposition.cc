@@ -94,8 +94,7 @@ class Exposition {
 
   template <class Number>
   void sample(std::string_view labels, Number value, std::string_view suffix = {}) {
-    fmt::format_to(std::back_inserter(text), "millrace_{}{}{{{}{}}} {}\n", name_, suffix, topology_,
-                   labels, value);
+    text += fmt::format("millrace_{}{}{{{}{}}} {}\n", name_, suffix, topology_, labels, value);
   }
 
   // Every second bound is given, so each bucket is four times as wide as the one before.

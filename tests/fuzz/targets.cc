@@ -7,6 +7,7 @@
 #include "formats/regex/regex.h"
 #include "formats/template.h"
 #include "formats/xml/xpath.h"
+#include "topology/base/text.h"
 #include "topology/config/sources.h"
 #include "topology/definition/trial_draft.h"
 #include "topology/message/amqp_message.h"
@@ -79,7 +80,9 @@ void regex(std::string_view input) {
   if (!parsed) return;
   size_t count = 0;
   for (RegexMatches matches(*parsed, message.body()); matches.next();) ++count;
-  promise(parsed->search(message.body()) == (count > 0), "searching and matching agree");
+  // As a filter, `.` takes any byte, while a match is always whole characters.
+  promise(parsed->search(message.body()) == (count > 0) || !isUtf8(message.body()),
+          "searching and matching agree");
 }
 
 template <class Path>
@@ -127,6 +130,9 @@ const std::map<std::string, Target>& targets() {
   std::vector<std::string> wires(lines.size());
   for (size_t index = 0; index < lines.size(); ++index)
     wires[index] = wireOf(*parseJsonLine(lines[index]));
+  using std::string_literals::operator""s;
+  // A subject that is binary, and not UTF-8.
+  wires.push_back("\0\x53\x73\xc0\x07\x04\x40\x40\x40\xa0\x01\xa9\0\x53\x77\x40"s);
   const std::string json = R"({"a": [{"b": 1, "c": "x\u00e9"}, {"b": -2.5e3, "c": [true, null]}]})";
   const std::string xml =
       R"(<?xml version="1.0"?><r xmlns:p="u"><i a='1'>x&amp;<![CDATA[y]]></i><!--c--><i><p:j/></i></r>)";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "topology/base/text.h"
 #include "topology/message/amqp_body.h"
 #include "topology/message/amqp_ids.h"
 #include "topology/message/amqp_message.h"
@@ -12,13 +13,20 @@ namespace {
 
 void readProperties(const Item& list, const Bytes& wire, Headers& headers) {
   Reader fields(list.content);
-  const auto text = [&] {
+  bool wasBinary = false;
+  const auto bytes = [&] {
     const Item item = fields.nextOrNull();
-    return item.isText() || item.isBinary() ? wire.slice(item.content) : Bytes();
+    wasBinary = item.isBinary();
+    return item.isText() || wasBinary ? wire.slice(item.content) : Bytes();
+  };
+  // These are sent on as strings, and a broker hangs up on one that is not UTF-8.
+  const auto text = [&] {
+    Bytes given = bytes();
+    return wasBinary && !isUtf8(given) ? Bytes::adopt(printable(given)) : given;
   };
   const auto number = [&] { return fields.nextOrNull().integerOr(0); };
   headers.messageId = readId(fields.nextOrNull(), wire);
-  headers.userId = text();
+  headers.userId = bytes();
   headers.destination = text();
   headers.type = text();
   headers.replyTo = text();
