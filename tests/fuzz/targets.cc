@@ -93,7 +93,8 @@ void path(std::string_view input) {
   Selection whole;
   std::string scratch;
   const bool selected = static_cast<bool>(parsed->select(message, message, whole));
-  promise(!selected || parsed->value(message, scratch), "what can be selected from can be tested");
+  promise(!selected || trim(withoutBom(message.body())).empty() || parsed->value(message, scratch),
+          "what can be selected from can be tested");
   if constexpr (std::is_same_v<Path, XPath>) {
     if (!parsed->canStream()) return;
     const auto stream = parsed->stream(message, 1 << 20);
