@@ -13,32 +13,25 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // Holds each tuple, and passes it on at the next tick.
-struct OnTick final : Bolt {
-  void describe(Keys& keys) override { keys.required("every", every, "The time between ticks."); }
+struct OnTick final : TickingBolt {
   void prepare(const Given& /*given*/, Declaration& declaration) override {
     declaration.stream({});
   }
-  void open(Collector& collector) override {
-    timer = collector.loop().timer([this, &collector] {
-      for (HeldTuple& tuple : std::exchange(held, {})) {
-        collector.forward(kFirstStream, tuple->message(), *tuple);
-        tuple.ack();
-      }
-      timer->start(every);
-    });
-    timer->start(every);
+  void tick(Collector& collector) override {
+    for (HeldTuple& tuple : std::exchange(held, {})) {
+      collector.forward(kFirstStream, tuple->message(), *tuple);
+      tuple.ack();
+    }
   }
   void execute(const Tuple& input, Collector& collector) override {
     held.push_back(collector.hold(input));
   }
 
-  Duration every{};
   std::vector<HeldTuple> held;
-  std::unique_ptr<Timer> timer;
 };
 
 TEST(Harness, FiresATimerWhenTheClockReachesIt) {
-  Harness bolt = Harness::ofBolt<OnTick>("{every: 10s}");
+  Harness bolt = Harness::ofBolt<OnTick>("{topology.tick.tuple.freq.secs: 10}");
   bolt.feed("a");
   bolt.feed("b");
   bolt.advance(10s - 1ms);
@@ -53,7 +46,7 @@ TEST(Harness, TimesATupleOutInAWholeTopology) {
   TopologyBuilder builder("slow");
   builder.config().messageTimeout = 5s;
   builder.setSpout("in", "jms", "{url: 'amqp://127.0.0.1:1', queue: q}");
-  builder.setBolt<OnTick>("wait").config("{every: 60s}").shuffleGrouping("in");
+  builder.setBolt<OnTick>("wait").config("{tick: 60s}").shuffleGrouping("in");
   builder.setBolt("out", "file", "{path: stdout}").shuffleGrouping("wait");
   Harness flow(builder);
   flow.feed("early");
@@ -73,8 +66,8 @@ TEST(Harness, RunsAFileOnItsOwnSpout) {
 }
 
 TEST(Harness, ThrowsEachMistake) {
-  EXPECT_THAT([] { Harness::ofBolt<OnTick>("{evry: 1s}"); },
-              testing::ThrowsMessage<std::runtime_error>(HasSubstr("did you mean \"every\"")));
+  EXPECT_THAT([] { Harness::ofBolt<OnTick>("{tock: 1s}"); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("did you mean \"tick\"")));
 }
 
 }  // namespace

@@ -150,6 +150,10 @@ TEST(Simulation, KeepsEveryInvariantThroughRandomFaults) {
   }
 }
 
+TEST(Simulation, ReopensATaskThatClosedWithTuplesQueuedForIt) {
+  EXPECT_THAT(Story(24273, Planted::kNothing).violations(), testing::IsEmpty());
+}
+
 TEST(Simulation, CatchesEachPlantedFault) {
   const std::string early = "nothing is accepted before all its outputs are confirmed";
   const std::pair<Planted, std::string> cases[] = {

@@ -69,6 +69,8 @@ bool Lane::moveWaiting(LoopState& state) {
   for (size_t left = state.waitingLanes.size(); left > 0; --left) {
     Lane& lane = *state.waitingLanes.front();
     state.waitingLanes.pop_front();
+    // Its task may have closed, as idle, since the tuples were queued.
+    if (lane.queued_.tuples > 0 && !lane.inlet_->isReady()) lane.inlet_->wake();
     moved = moved || lane.canMove();
     lane.move();
     lane.isListed_ = lane.queued_.tuples > 0;
