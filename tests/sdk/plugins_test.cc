@@ -192,8 +192,9 @@ TEST_F(Flux, AFileOfWhatMillraceHasRunsWithItsIncludesAndProperties) {
                              HasSubstr("\"spare\", so it is discarded")));
   expectRefusal("millrace validate flux.yaml",
                 "flux.yaml:2: .*topology.name has no value.*--filter");
-  expectRefusal("iconv -t UTF-16 dev.properties > wide; millrace validate flux.yaml --filter wide",
-                "wide is not UTF-8");
+  expectRefusal(
+      "iconv -f UTF-8 -t UTF-16 dev.properties > wide; millrace validate flux.yaml --filter wide",
+      "wide is not UTF-8");
   expectRefusal(
       "sed -i 's/broker.yaml/&, override: true/' flux.yaml; millrace validate flux.yaml --filter "
       "dev.properties",
