@@ -38,6 +38,7 @@ void TopologyConfig::describe(Keys& keys) {
       "Makes a shuffle deal tuples to all tasks in turn, instead of preferring near ones.");
   keys.optional("fileRoots", fileRoots,
                 "Folders beneath which a path built from message data may lie.");
+  limits.describe(keys);
   keys.ignored({"topology.acker.executors", "topology.stats.sample.rate", "topology.debug",
                 "topology.executor.receive.buffer.size", "topology.transfer.buffer.size",
                 "topology.worker.childopts"});
@@ -61,6 +62,7 @@ void TopologyConfig::check(const Given& given) {
   if (peerTimeout < std::chrono::seconds(1)) {
     given.error("topology.peer.timeout.secs", "must be at least 1");
   }
+  limits.check(given);
   for (std::string& root : fileRoots) root = given.place("fileRoots").resolve(root);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "topology/api/limits.h"
 #include "topology/api/registry.h"
 #include "topology/config/value_types.h"
 
@@ -45,6 +46,7 @@ struct TopologyConfig {
   ByteSize maxPendingBytes{8 << 20};
   bool evenShuffle = false;
   std::vector<std::string> fileRoots;
+  Limits limits;
 
   void describe(Keys& keys);
   void check(const Given& given);

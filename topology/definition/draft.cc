@@ -44,6 +44,8 @@ void checkGroup(const ComponentDefinition& component, const TopologyConfig& conf
 void Draft::add(ComponentDefinition component, Problems& problems) {
   const Place& where = component.config.place;
   const size_t errors = problems.errorCount();
+  // Its regexes are compiled now.
+  config.limits.enforce();
   if (!component.factory) resolveType(component, problems);
   try {
     if (component.factory) component.instantiate(component.declaration, problems);

@@ -107,6 +107,7 @@ Layout layoutOf(const Topology& topology, const proto::Size& size) {
 
 Worker::Worker(const Topology& topology, Setup setup, std::vector<FileDescriptor> channels)
     : setup_(std::move(setup)) {
+  topology.config.limits.enforce();
   if (!setup_.listen.empty() || channels.size() > 1) {
     hub_ = std::make_unique<ZmqHub>(setup_.size.threads(), setup_.keys);
   }
