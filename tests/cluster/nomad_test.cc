@@ -107,7 +107,8 @@ TEST_F(Nomad, LosesNothingInAPartitionOrWithTheSpoutsHost) {
   load.awaitCatchingUp();
   awaitRunning();
 
-  cluster().destroy(cluster().hostOf(name_, 0));
+  // What the broker has given to this host comes back only when it misses the heartbeats.
+  cluster().vanish(cluster().hostOf(name_, 0));
   cluster().replenish();
   awaitRunning();
   load.awaitMore();

@@ -18,6 +18,8 @@ class OnCluster : public testing::Test {
       if (isCi()) FAIL() << why;
       GTEST_SKIP() << why;
     }
+    // With its usual 60 s, RabbitMQ would wait up to three minutes for a host that has vanished.
+    ::setenv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "-rabbit heartbeat 5", 1);
   }
 
   ScratchFolder folder_;

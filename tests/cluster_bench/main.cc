@@ -1,5 +1,5 @@
 // Measures how a cluster scales, fails and grows. It needs what tests/cluster needs.
-//   cluster_bench [local] [scaling] [failures] [growth]
+//   cluster_bench [local] [scaling] [failures] [vanishing] [growth]
 
 #include <fmt/core.h>
 
@@ -115,12 +115,22 @@ void failures(const ScratchFolder& folder) {
     });
     recover();
   }
-  measure(load, "loss of the spout's host", [&] {
-    const Host& host = cluster().hostOf(name, 0);
-    host.setConnected(false);
-    cluster().destroy(host);
-  });
+  measure(load, "loss of the spout's host", [&] { cluster().vanish(cluster().hostOf(name, 0)); });
   recover();
+  conclude(load, name);
+}
+
+// RabbitMQ gives up on a silent host when a write to it has been stuck for 30 s. Under a light load
+// none gets stuck, and it waits for its heartbeat instead.
+void vanishing(const ScratchFolder& folder) {
+  const std::string name = "vanishing";
+  cluster().target().run(
+      cluster().submission(writeTopology(folder, name, "topology.workers: 3", 3)));
+  Load load(name, 2);
+  load.awaitMore(10);
+  measure(load, "loss of the spout's host, light load",
+          [&] { cluster().vanish(cluster().hostOf(name, 0)); });
+  cluster().replenish();
   conclude(load, name);
 }
 
@@ -200,10 +210,15 @@ void growth(const ScratchFolder& folder) {
 
 void run(const Words& chosen) {
   const std::vector<std::pair<std::string, void (*)(const ScratchFolder&)>> parts{
-      {"local", local}, {"scaling", scaling}, {"failures", failures}, {"growth", growth}};
+      {"local", local},
+      {"scaling", scaling},
+      {"failures", failures},
+      {"vanishing", vanishing},
+      {"growth", growth}};
   for (const std::string& name : chosen) {
     if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-      throw std::runtime_error("usage: cluster_bench [local] [scaling] [failures] [growth]");
+      throw std::runtime_error(
+          "usage: cluster_bench [local] [scaling] [failures] [vanishing] [growth]");
     }
   }
   if (const std::string why = whyNoCluster(); !why.empty()) throw std::runtime_error(why);

@@ -115,8 +115,10 @@ void Load::awaitMore(size_t lines) const {
 }
 
 void Load::awaitCatchingUp() const {
-  await("missing lines",
-        [this, sent = messages_ * kLinesEachMessage] { return hasAllBefore(sent); });
+  const size_t sent = messages_ * kLinesEachMessage;
+  if (!eventually([&] { return hasAllBefore(sent); }, std::chrono::seconds(210))) {
+    throw std::runtime_error("gave up waiting for missing lines");
+  }
 }
 
 Duration Load::takeLongestGap() {

@@ -26,7 +26,8 @@ class Load {
 
   // Until so many more lines have come out for the first time.
   void awaitMore(size_t lines = 100) const;
-  // Until all that has been sent so far has come out.
+  // Until all that has been sent so far has come out. That may take RabbitMQ's three heartbeats,
+  // for what it had given to a host that has vanished.
   void awaitCatchingUp() const;
   // The longest time with no output since the last call.
   Duration takeLongestGap();

@@ -97,7 +97,8 @@ void NomadCluster::killWorker(const std::string& name, size_t worker) const {
                .command({"sh", "-c", "kill -9 $0", std::to_string(found["pid"].number())}));
 }
 
-void NomadCluster::destroy(const Host& host) {
+void NomadCluster::vanish(const Host& host) {
+  host.setConnected(false);
   clients_.erase(std::string(host.name()));
 }
 

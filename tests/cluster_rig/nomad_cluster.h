@@ -40,8 +40,8 @@ class NomadCluster {
   const Host& hostOf(const std::string& name, size_t worker) const;
   // Sends SIGKILL to the worker's process.
   void killWorker(const std::string& name, size_t worker) const;
-  // Kills all that runs on the host.
-  void destroy(const Host& host);
+  // Kills all that runs on the host, with no word of it to anything that it was connected to.
+  void vanish(const Host& host);
   // Starts clients until there are three, and waits for Nomad to have them.
   void replenish();
 
