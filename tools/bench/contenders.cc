@@ -1,15 +1,12 @@
 #include "tools/bench/contenders.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "tests/support/process.h"
-#include "topology/message/json_line.h"
+#include "tools/bench/queues.h"
 
 namespace millrace::bench {
 namespace {
@@ -17,6 +14,11 @@ namespace {
 // As in tools/peers/common.
 constexpr int kRounds = 3;
 constexpr uint64_t kTimedEvery = 17;
+
+// For each second of a round.
+constexpr double kQueuedForMillrace = 40'000;
+// More than a peer takes in its warm-up and its rounds together.
+constexpr uint64_t kQueuedForAPeer = 300'000;
 
 // Keeps this process, and so those that it starts, to its last few cores for a while.
 class Cores {
@@ -40,134 +42,160 @@ class Cores {
   int first_ = 0;
 };
 
-// Its output goes to the folder's `out`.
-Measurement measureCommand(std::vector<std::string> command, const test::ScratchFolder& folder) {
-  const auto child = [&] {
-    ::dup2(::creat(folder.path("out").c_str(), 0600), STDOUT_FILENO);
-    ::dup2(::creat(folder.path("err").c_str(), 0600), STDERR_FILENO);
-    std::vector<char*> words(command.size() + 1);
-    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
-    ::execvp(words.front(), words.data());
-    std::perror("exec");
-    ::_exit(1);
-  };
-  try {
-    return measureProcess(child, command.front() + " failed:\n");
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(error.what() + folder.read("err"));
-  }
+Duration roundLength(const Heat& heat) {
+  return heat.feeds.front().duration / (heat.thorough ? 1 : 2);
 }
 
-void requireAgreement(const Heat& heat, const Measurement& run, const Yield& once, bool inContent) {
-  const uint64_t passes = run.sent / heat.feed.bodies.size();
-  const Yield expected{once.messages * passes, once.bytes * passes,
-                       inContent ? once.digest : run.yield.digest};
-  if (passes > 0 && run.yield == expected) return;
-  throw std::runtime_error(fmt::format(
-      "{}: the outputs disagree: {} of {} bytes with digest {:x}, against {} of {} with {:x}",
-      heat.contest.workload.name, run.yield.messages, run.yield.bytes, run.yield.digest,
-      expected.messages, expected.bytes, expected.digest));
-}
-
-// The rig forks, which would leave out the loading of the program and its libraries.
-Measurement startFromCold(const Heat& heat) {
-  const test::ScratchFolder folder;
-  Message message(Bytes::literal(heat.feed.bodies.front()));
-  message.editHeaders().type = Bytes::literal("order");
-  message.setProperty(Bytes::literal("region"), Value::string(Bytes::literal("eu")));
-  message.setProperty(Bytes::literal("customer"), Value::string(Bytes::literal("c0")));
-  std::string line;
-  appendJsonLine(line, message);
-  const std::string topology =
-      heat.contest.fileTopology(folder.write("in.jsonl", line), folder.path("out.jsonl"));
-  Measurement run =
-      measureCommand(test::millraceCommand({"run", folder.write("bench.yaml", topology)}), folder);
-  if (folder.read("out.jsonl").empty()) throw std::runtime_error("a cold start gave no output");
-  return run;
-}
-
-}  // namespace
-
-Result<std::string> buildPeer(const std::string& name) {
-  const test::Finished built = test::Process({test::projectFile("tools/peers/build.sh"), name})
-                                   .wait(std::chrono::minutes(20));
-  if (built.status != 0) return Error{built.err};
-  return built.out.substr(0, built.out.find('\n'));
-}
-
-Figures runMillrace(const Heat& heat) {
-  const Cores two(2);
-  const Measurement cold = startFromCold(heat);
-  Figures figures{.peakMegabytes = cold.peakMegabytes, .secondsToFirst = cold.wallSeconds};
-  const int workers = heat.settings.workers;
-  Feed feed = heat.feed;
-  feed.mostMessages = feed.bodies.size();
-  feed.digests = true;
-  figures.yield = measure(heat.contest.topology(workers, 1), feed).yield;
-  for (const int cores : {2, 1}) {
+Measurement runRound(const Heat& heat, Feed feed, int cores) {
+  feed.duration = roundLength(heat) / cores;
+  if (heat.placement != Placement::kBrokerToBroker) {
     const Cores pinned(cores);
-    feed = {heat.feed.bodies, heat.feed.duration / cores};
+    const int workers = heat.placement == Placement::kTwoWorkers ? 2 : 1;
+    return measure(feed.workload().topology(workers, cores), feed);
+  }
+  const Broker broker;
+  const Cores pinned(cores);
+  feed.digests = true;
+  return Queues(broker, feed)
+      .measureWork(static_cast<uint64_t>(kQueuedForMillrace * toSeconds(feed.duration)));
+}
+
+Figures runMillraceOn(const Heat& heat, const Feed& feed) {
+  Feed once = feed;
+  once.duration = Duration::max();
+  once.mostMessages = feed.bodyCount();
+  once.digests = true;
+  const std::string whose = "Millrace on " + feed.workload().name;
+  const Measurement first = measure(feed.workload().topology(1, 1), once);
+  if (heat.placement == Placement::kTwoWorkers) {
+    measure(feed.workload().topology(2, 1), once).yield.require(first.yield, whose);
+  }
+  Figures figures{.yield = first.yield, .secondsToFirst = first.secondsToFirstOutput};
+  for (int cores = heat.thorough ? 2 : 1; cores > 0; --cores) {
     for (int round = 0; round < kRounds; ++round) {
-      const Measurement run =
-          measure(heat.contest.topology(workers, workers == 1 ? cores : 1), feed);
-      requireAgreement(heat, run, figures.yield, false);
-      figures.peakMegabytes = std::max(figures.peakMegabytes, run.peakMegabytes);
+      const Measurement run = runRound(heat, feed, cores);
+      Yield expected = first.yield.times(run.sent / feed.bodyCount());
+      if (heat.placement != Placement::kBrokerToBroker) expected.digest = 0;
+      run.yield.require(expected, whose);
+      if (run.memory.peak > figures.memory.peak) figures.memory = run.memory;
       (cores == 1 ? figures.oneCore : figures.twoCores).push_back(run);
     }
   }
-  figures.peakMegabytes *= workers;
   return figures;
 }
 
-Latency millraceLatency(const Heat& heat, double rate) {
+Latency millraceLatency(Feed feed, double rate) {
   const Cores one(1);
-  Feed feed = heat.feed;
   feed.rate = rate;
   feed.timedEvery = kTimedEvery;
-  const Measurement run = measure(heat.contest.topology(heat.settings.workers, 1), feed);
+  const Measurement run = measure(feed.workload().topology(1, 1), feed);
   return {rate, run.percentile(0.5), run.percentile(0.99), run.percentile(0.999)};
 }
 
-Figures runPeer(const Heat& heat, const std::string& arguments, const Yield& expected) {
-  const Cores two(2);
-  const test::ScratchFolder folder;
-  std::string bodies;
-  for (const std::string& body : heat.feed.bodies) bodies += body + '\0';
-  const std::vector<std::string> command{
-      "java",
-      "@" + arguments,
-      "-Djava.io.tmpdir=" + folder.path(),
-      "-Drig.bodies=" + folder.write("bodies", bodies),
-      "-Drig.workload=" + heat.contest.workload.name,
-      fmt::format("-Drig.outputs={}", expected.messages),
-      fmt::format("-Drig.seconds={}", toSeconds(heat.feed.duration)),
-      fmt::format("-Drig.twoWorkers={}", heat.settings.workers == 2),
-      fmt::format("-Drig.core={}", Cores(1).first()),
-      "peers.Main"};
-  // Java's nanoTime is the same clock.
-  const double began = toSeconds(Clock::now().time_since_epoch());
-  Figures figures{.yield = expected,
-                  .peakMegabytes = measureCommand(command, folder).peakMegabytes};
-  std::istringstream lines(folder.read("out"));
-  for (std::string line, kind; std::getline(lines, line);) {
+// tools/peers/common/Rig.java reads these.
+std::vector<std::string> peerCommand(const Peer& peer, const Heat& heat,
+                                     const std::vector<Figures>& ours,
+                                     const test::ScratchFolder& folder, std::string_view url) {
+  std::string outputs;
+  for (size_t input = 0; input < heat.feeds.size(); ++input) {
+    size_t number = 0;
+    for (const std::string& body : heat.feeds[input].bodies()) {
+      folder.write(fmt::format("bodies/{}/{}", input, number++), body);
+    }
+    outputs += fmt::format("{},", ours[input].yield.messages);
+  }
+  const Workload& workload = heat.feeds.front().workload();
+  const bool twoWorkers = heat.placement == Placement::kTwoWorkers;
+  std::vector<std::string> command{"java",
+                                   "@" + peer.arguments,
+                                   "-Djava.io.tmpdir=" + folder.path(),
+                                   "-Drig.bodies=" + folder.path("bodies"),
+                                   "-Drig.outputs=" + outputs,
+                                   "-Drig.workload=" + workload.name,
+                                   fmt::format("-Drig.properties={}", workload.properties),
+                                   fmt::format("-Drig.words={}", workload.countsWords),
+                                   fmt::format("-Drig.ignoresOrder={}", workload.ignoresOrder),
+                                   fmt::format("-Drig.seconds={}", toSeconds(roundLength(heat))),
+                                   fmt::format("-Drig.thorough={}", heat.thorough),
+                                   fmt::format("-Drig.twoWorkers={}", twoWorkers),
+                                   fmt::format("-Drig.broker={}", url),
+                                   fmt::format("-Drig.core={}", Cores(1).first()),
+                                   "peers.Main"};
+  // Storm's workers listen on every address, so they get a network that has only a loopback.
+  if (twoWorkers) {
+    command.insert(command.begin(), {"unshare", "--map-root-user", "--net", "sh", "-c",
+                                     R"(ip link set lo up && exec "$@")", "sh"});
+  }
+  return command;
+}
+
+// Takes the lines up to `end` from a peer's report, and adds the messages that it sent to `sent`.
+Figures readFigures(std::istream& report, const Feed& feed, const Yield& expected,
+                    const Command& command, uint64_t& sent) {
+  Figures figures;
+  for (std::string line, kind; std::getline(report, line);) {
     std::istringstream words(line);
-    words >> kind;
+    if (!(words >> kind)) continue;
+    if (kind == "end") return figures;
     if (double nanoseconds = 0; kind == "first" && words >> nanoseconds) {
-      figures.secondsToFirst = nanoseconds / 1e9 - began;
+      // Java's nanoTime is the same clock.
+      figures.secondsToFirst = nanoseconds / 1e9 - toSeconds(command.began.time_since_epoch());
+    } else if (kind == "memory") {
+      words >> figures.memory.peak >> figures.memory.files;
     } else if (Latency& latency = figures.latency; kind == "latency") {
       words >> latency.rate >> latency.p50 >> latency.p99 >> latency.p999;
-    } else if (kind == "check" || kind == "warm" || kind == "paced" || kind == "one" ||
-               kind == "two") {
-      Measurement run;
-      words >> run.sent >> run.yield.messages >> run.yield.bytes >> run.yield.digest >>
+    } else if (Measurement run; kind == "run") {
+      words >> kind >> run.sent >> run.yield.messages >> run.yield.bytes >> run.yield.digest >>
           run.cpuSeconds >> run.wallSeconds;
-      requireAgreement(heat, run, expected, kind == "check");
+      // Java counts characters, so the first pass, whose content is checked, gives the size.
+      if (kind == "check") figures.yield = {expected.messages, run.yield.bytes};
+      Yield due = figures.yield.times(run.sent / feed.bodyCount());
+      if (kind == "check") due.digest = expected.digest;
+      run.yield.require(due, "its " + kind + " run");
+      sent += run.sent;
       if (kind == "one") figures.oneCore.push_back(run);
       if (kind == "two") figures.twoCores.push_back(run);
     }
   }
-  if (figures.latency.rate == 0) throw std::runtime_error("a peer's report is incomplete");
-  return figures;
+  throw std::runtime_error("its report is incomplete");
+}
+
+}  // namespace
+
+Peer buildPeer(const std::string& name) {
+  const std::string said = runCommand({test::projectFile("tools/peers/build.sh"), name}).out;
+  return {name, said.substr(0, said.find('\n'))};
+}
+
+std::vector<Figures> runMillrace(const Heat& heat) {
+  const Cores two(2);
+  std::vector<Figures> all(heat.feeds.size());
+  std::ranges::transform(heat.feeds, all.begin(), std::bind_front(runMillraceOn, heat));
+  return all;
+}
+
+std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours) {
+  const Cores two(2);
+  std::optional<Broker> broker;
+  std::optional<Queues> queues;
+  if (heat.placement == Placement::kBrokerToBroker) {
+    Feed feed = heat.feeds.front();
+    feed.digests = true;
+    queues.emplace(broker.emplace(), feed).fill(kQueuedForAPeer);
+  }
+  const test::ScratchFolder folder;
+  const Command command =
+      runCommand(peerCommand(peer, heat, ours, folder, broker ? broker->url() : ""));
+  std::istringstream report(command.out);
+  std::vector<Figures> all;
+  for (const Feed& feed : heat.feeds) {
+    const Yield& expected = ours[all.size()].yield;
+    uint64_t sent = 0;
+    Figures& its = all.emplace_back(readFigures(report, feed, expected, command, sent));
+    if (queues) queues->takeOutputs().require(expected.times(sent / feed.bodyCount()), "its queue");
+    if (heat.thorough) its.millraceLatency = millraceLatency(feed, its.latency.rate);
+  }
+  return all;
 }
 
 }  // namespace millrace::bench

@@ -3,13 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "tools/bench/contests.h"
 #include "tools/bench/rig.h"
-#include "tools/bench/suite.h"
-#include "topology/base/result.h"
 
-// Takes Millrace, or one of the peers in tools/peers, through a contest.
+// Takes Millrace, or one of the peers in tools/peers, through a heat.
 namespace millrace::bench {
+
+enum class Placement : uint8_t { kOneProcess, kTwoWorkers, kBrokerToBroker };
+
+struct Heat {
+  // Of one workload, by rising size. A peer takes them all in one JVM.
+  std::vector<Feed> feeds;
+  Placement placement = Placement::kOneProcess;
+  // Whether to measure two cores and latency too, and to give each round the feed's whole duration.
+  bool thorough = false;
+};
 
 // In microseconds, at `rate` messages a second.
 struct Latency {
@@ -19,30 +26,32 @@ struct Latency {
   double p999 = 0;
 };
 
+// Of one engine on one feed.
 struct Figures {
   // Of one pass over the bodies.
   Yield yield;
   // A measurement for each round.
   std::vector<Measurement> oneCore;
   std::vector<Measurement> twoCores;
-  // A peer's, at half its top rate.
-  Latency latency;
-  double peakMegabytes = 0;
+  Memory memory;
   double secondsToFirst = 0;
+  // A peer's at half its top rate, and Millrace's at that same rate.
+  Latency latency;
+  Latency millraceLatency;
 };
 
-struct Heat {
-  const Contest& contest;
-  const Settings& settings;
-  Feed feed;
+struct Peer {
+  std::string name;
+  // Its file of arguments for `java`.
+  std::string arguments;
 };
 
-// Fetches and compiles a peer if need be, and returns its file of arguments for `java`.
-Result<std::string> buildPeer(const std::string& name);
+// Fetches and compiles it if need be. Throws if it can't.
+Peer buildPeer(const std::string& name);
 
-// These two throw if any run's outputs are not those that Millrace gives in one pass.
-Figures runMillrace(const Heat& heat);
-Figures runPeer(const Heat& heat, const std::string& arguments, const Yield& expected);
-Latency millraceLatency(const Heat& heat, double rate);
+// These two give figures for each feed. They throw if any run's outputs are not those that Millrace
+// gives in one pass, in one process.
+std::vector<Figures> runMillrace(const Heat& heat);
+std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours);
 
 }  // namespace millrace::bench

@@ -19,7 +19,7 @@ streams: [{{from: in, to: fan}}, {{from: fan, to: out}}]
 }
 
 void run(const Settings& settings) {
-  const Feed feed{bodiesOf(workloads().front(), 1000), settings.duration};
+  const Feed feed{.duration = settings.duration};
   fmt::print(
       "\nThe engine alone: 1 KB messages, five properties, acks on, bolts that do nothing\n");
   double inProcess = 0;
@@ -32,14 +32,11 @@ void run(const Settings& settings) {
   }
   if (settings.wants("across workers")) {
     const Measurement across = measure(fanTopology(2, 10), feed);
-    fmt::print(
-        "  across workers  {:.0f} ns more a tuple of 100 bytes; the larger worker {:.0f} MB\n",
-        (across.nanosecondsEach() - inProcess) / 10, across.peakMegabytes);
+    fmt::print("  across workers  {:.0f} ns more a tuple of 100 bytes; {:.0f} MB in all\n",
+               (across.nanosecondsEach() - inProcess) / 10, across.memory.peak);
   }
   if (settings.wants("idle")) {
-    const Duration gap = settings.duration * 4;
-    const Feed idle{{feed.bodies.front()}, gap, UINT64_MAX, 1 / toSeconds(gap)};
-    const Measurement quiet = measure(fanTopology(2, 1), idle);
+    const Measurement quiet = measure(fanTopology(2, 1), trickle(1, settings.duration * 4));
     fmt::print("  idle            {:.2f} % of a core for each worker, start and stop included\n",
                quiet.cpuSeconds / quiet.wallSeconds * 100 / 2);
   }

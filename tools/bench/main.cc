@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "tools/bench/rig.h"
 #include "tools/bench/suite.h"
 #include "topology/base/text.h"
 
@@ -17,14 +18,16 @@ std::map<std::string, std::function<void(const Settings&)>>& suites() {
 namespace {
 
 int usage() {
-  fmt::print(stderr,
-             "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
-             "                      [--size BYTES] [--workers 1|2] [--peers storm,camel,flink]\n");
+  fmt::print(
+      stderr,
+      "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
+      "                      [--size BYTES] [--peers storm,camel,flink|none] [--chart FILE]\n");
   for (const auto& [name, run] : suites()) fmt::print(stderr, "  {}\n", name);
   return 2;
 }
 
 int run(std::span<char*> words) {
+  if (words.size() == 2 && words[0] == kRigOption) return runRig(std::stoi(words[1]));
   Settings settings;
   std::vector<std::string> chosen;
   for (size_t index = 0; index < words.size(); ++index) {
@@ -37,11 +40,9 @@ int run(std::span<char*> words) {
     } else if (word == "--only" || word == "--broker") {
       (word == "--only" ? settings.only : settings.brokerUrl) = value;
     } else if (word == "--size" && parseNumber<size_t>(value).value_or(0) > 0) {
-      settings.size = *parseNumber<size_t>(value);
-    } else if (word == "--workers" && (value == "1" || value == "2")) {
-      settings.workers = value == "1" ? 1 : 2;
-    } else if (word == "--peers") {
-      settings.peers = value;
+      settings.size = parseNumber<size_t>(value);
+    } else if (word == "--peers" || word == "--chart") {
+      (word == "--peers" ? settings.peers : settings.chart) = value;
     } else {
       return usage();
     }

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "tests/support/scratch_folder.h"
+#include "tools/bench/bodies.h"
 #include "tools/bench/echo_server.h"
 #include "tools/bench/operations.h"
 #include "tools/bench/rig.h"
@@ -13,10 +12,6 @@ namespace millrace::bench {
 namespace {
 
 constexpr size_t kSizes[] = {200, 1000, 100'000, 10'000'000};
-
-const Workload& workloadCalled(std::string_view name) {
-  return *std::ranges::find(workloads(), name, &Workload::name);
-}
 
 std::string topologyOf(const Operation& operation, const std::string& file) {
   std::string bolts = "{id: out, type: tally}";
@@ -35,12 +30,12 @@ std::string topologyOf(const Operation& operation, const std::string& file) {
 }
 
 // Throws unless every message gave what it should.
-double nanosecondsOf(const Operation& operation, const Feed& feed, size_t size) {
+double nanosecondsOf(const Operation& operation, const Feed& feed) {
   const test::ScratchFolder folder;
-  const Measurement run =
-      measure(topologyOf(operation, folder.write("body", feed.bodies[0])), feed);
+  const Measurement run = measure(
+      topologyOf(operation, folder.write("body", feed.workload().body(feed.size, 0))), feed);
   const uint64_t each =
-      (operation.givesItems ? itemCount(size) : 1) + (operation.wiresBypass ? 1 : 0);
+      (operation.givesItems ? itemCount(feed.size) : 1) + (operation.wiresBypass ? 1 : 0);
   if (run.yield.messages != run.sent * each) {
     throw std::runtime_error(fmt::format("{}: expected {} messages, got {}", operation.name,
                                          run.sent * each, run.yield.messages));
@@ -49,7 +44,7 @@ double nanosecondsOf(const Operation& operation, const Feed& feed, size_t size) 
 }
 
 Feed feedOf(std::string_view workload, size_t size, const Settings& settings) {
-  return {bodiesOf(workloadCalled(workload), size), settings.duration / 4};
+  return {workloadCalled(workload), size, settings.duration / 4};
 }
 
 void printRow(std::string_view name, const std::vector<double>& times) {
@@ -71,8 +66,8 @@ void runOperations(const Settings& settings) {
     std::vector<double> bare;
     for (const size_t size : kSizes) {
       const Feed feed = feedOf(operation.bodies, size, settings);
-      own.push_back(nanosecondsOf(operation, feed, size));
-      if (operation.bare) bare.push_back(nanosecondsForEachBody(feed, operation.bare));
+      own.push_back(nanosecondsOf(operation, feed));
+      if (operation.bare) bare.push_back(feed.nanosecondsForEachBody(operation.bare));
     }
     printRow(operation.name, own);
     if (operation.bare) printRow(fmt::format("  bare: {}", operation.library), bare);
@@ -125,8 +120,8 @@ void runRules(const Settings& settings) {
   const Feed feed = feedOf("split", 1000, settings);
   for (const Router& router : kRouters) {
     if (!settings.wants(router.name)) continue;
-    const double few = nanosecondsOf(router.with(2), feed, 1000);
-    const double many = nanosecondsOf(router.with(200), feed, 1000);
+    const double few = nanosecondsOf(router.with(2), feed);
+    const double many = nanosecondsOf(router.with(200), feed);
     fmt::print("  {:34} {:11.0f} {:11.0f} {:7.2f}\n", router.name, few, many, many / few);
   }
 }

@@ -2,110 +2,159 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 
-#include "tools/bench/contenders.h"
+#include "tools/bench/results.h"
+#include "tools/bench/suite.h"
 
-// Millrace, then Storm, Camel and Flink, one at a time on the same input.
+// Millrace, then Storm, Camel and Flink, one at a time on the same input. Each part is a suite, and
+// `compare` runs them all.
 namespace millrace::bench {
 namespace {
 
-struct Spread {
-  double least = 0;
-  double median = 0;
-  double most = 0;
+struct Part {
+  std::string name;
+  std::string title;
+  std::vector<std::string_view> workloads;
+  std::vector<size_t> sizes{1000};
+  Placement placement = Placement::kOneProcess;
+  bool thorough = false;
 };
 
-// Messages for each of these seconds.
-Spread ratesOf(const std::vector<Measurement>& rounds, double Measurement::* seconds) {
-  std::vector<double> rates(rounds.size());
-  std::ranges::transform(rounds, rates.begin(), [&](const Measurement& run) {
-    return static_cast<double>(run.sent) / run.*seconds;
-  });
-  std::ranges::sort(rates);
-  return {rates.front(), rates[rates.size() / 2], rates.back()};
+const std::vector<Part>& parts() {
+  const std::vector<std::string_view> six{"split", "regex", "xml", "json", "router", "words"};
+  static const std::vector<Part> kAll{
+      {.name = "peers", .title = "In one process", .workloads = six, .thorough = true},
+      {"untuned",
+       "Other inputs",
+       {"deep-xml", "attributes", "escaped-json", "properties", "skewed"}},
+      {"broker", "Broker to broker", {"xml", "json", "router"}, {1000}, Placement::kBrokerToBroker},
+      {"workers",
+       "Across two workers",
+       {"split", "xml", "json", "words"},
+       {1000},
+       Placement::kTwoWorkers},
+      {"sizes", "Other sizes", six, {200, 100'000, 10'000'000}}};
+  return kAll;
 }
 
-Spread perCpuSecond(const Figures& figures) {
-  return ratesOf(figures.oneCore, &Measurement::cpuSeconds);
+std::string sizeName(size_t size) {
+  if (size >= 1'000'000) return fmt::format("{} MB", size / 1'000'000);
+  return size >= 1000 ? fmt::format("{} KB", size / 1000) : fmt::format("{} B", size);
 }
 
-// Small rates keep a decimal.
-std::string shown(double rate) {
-  return fmt::format("{:.{}f}", rate, rate < 100 ? 1 : 0);
-}
-
-void printCosts(std::string_view name, const Figures& its, const Figures& ours) {
-  const Spread theirs = perCpuSecond(its);
-  const Spread own = perCpuSecond(ours);
-  const bool isPeer = &its != &ours;
-  fmt::print("  {:9} {:>9} {:>20} {:>9} {:>9} {:6.0f} {:>6} {:7.2f}", name, shown(theirs.median),
-             isPeer ? fmt::format("{:.2f} ({:.2f}-{:.2f})", own.median / theirs.median,
-                                  own.least / theirs.most, own.most / theirs.least)
-                    : "",
-             shown(ratesOf(its.oneCore, &Measurement::wallSeconds).median),
-             shown(ratesOf(its.twoCores, &Measurement::wallSeconds).median), its.peakMegabytes,
-             isPeer ? fmt::format("{:.1f}", its.peakMegabytes / ours.peakMegabytes) : "",
-             its.secondsToFirst);
-}
-
-std::string shown(const Latency& latency) {
-  return fmt::format("{:.0f}/{:.0f}/{:.0f}", latency.p50, latency.p99, latency.p999);
-}
-
-// Each one's name, and its arguments for `java`.
-std::vector<std::pair<std::string, std::string>> buildPeers(const Settings& settings) {
-  std::vector<std::pair<std::string, std::string>> peers;
-  std::istringstream names(settings.peers);
-  for (std::string name; std::getline(names, name, ',');) {
-    if (name != "flink" && settings.workers > 1) {
-      fmt::print("No ratio against {}, which is measured only in one process\n", name);
-    } else if (const Result<std::string> arguments = buildPeer(name)) {
-      peers.emplace_back(name, *arguments);
-    } else {
-      fmt::print("No ratio against {}, which could not be built:\n{}\n", name,
-                 arguments.error().message);
+class Comparison {
+ public:
+  explicit Comparison(const Settings& settings) : settings_(settings) {
+    std::istringstream names(settings.peers);
+    for (std::string name; std::getline(names, name, ',') && name != "none";) {
+      attempt("building " + name, [&] { peers_.push_back(buildPeer(name)); });
     }
   }
-  return peers;
-}
 
-void run(const Settings& settings) {
-  const auto peers = buildPeers(settings);
-  double load = 0;
-  ::getloadavg(&load, 1);
-  fmt::print(
-      "\nAgainst the peers: {} B a message, {} worker(s), load average {:.1f} at the start.\n"
-      "Lead is Millrace's messages a CPU-second over the peer's: the medians, then the extremes.\n"
-      "Latency is p50/p99/p99.9 in us, on one core at half the peer's top rate\n"
-      "  {:9} {:>9} {:>20} {:>9} {:>9} {:>6} {:>6} {:>7} {:>9} {:>22} {:>22}\n",
-      settings.size, settings.workers, load, "", "msg/CPU-s", "lead", "1 core/s", "2 cores/s", "MB",
-      "x ours", "first s", "offered/s", "its latency", "Millrace's");
-  int failures = 0;
-  for (const Contest& contest : contests()) {
-    if (!settings.wants(contest.workload.name)) continue;
-    fmt::print("{}\n", contest.workload.name);
-    const Heat heat{
-        contest, settings, {bodiesOf(contest.workload, settings.size), settings.duration}};
-    const Figures ours = runMillrace(heat);
-    printCosts("millrace", ours, ours);
-    fmt::print("\n");
-    for (const auto& [name, arguments] : peers) {
-      try {
-        const Figures its = runPeer(heat, arguments, ours.yield);
-        printCosts(name, its, ours);
-        fmt::print(" {:>9} {:>22} {:>22}\n", shown(its.latency.rate), shown(its.latency),
-                   shown(millraceLatency(heat, its.latency.rate)));
-      } catch (const std::runtime_error& error) {
-        fmt::print("  {:9} no result: {}\n", name, error.what());
-        ++failures;
+  void run(const Part& part) {
+    const TimePoint began = Clock::now();
+    double load = 0;
+    ::getloadavg(&load, 1);
+    std::vector<Peer> peers = peers_;
+    // Camel has no workers.
+    if (part.placement == Placement::kTwoWorkers) {
+      std::erase_if(peers, [](const Peer& peer) { return peer.name == "camel"; });
+    }
+    fmt::print("\n### {}\n\n", part.title);
+    printLeadHeading(peers);
+    std::vector<Row> rows;
+    for (const Workload& workload : workloads()) {
+      const Heat heat = heatOf(part, workload);
+      if (heat.feeds.empty()) continue;
+      attempt("Millrace on " + workload.name, [&] {
+        for (const Row& row : race(heat, peers)) printLeads(rows.emplace_back(row), peers);
+      });
+    }
+    if (part.thorough) {
+      fmt::print("\n");
+      printDetails(rows, peers);
+      if (!settings_.chart.empty() &&
+          !(std::ofstream(settings_.chart) << chartOf(rows, peers) << std::flush)) {
+        fail("the chart", "can't write " + settings_.chart);
       }
     }
+    fmt::print("\n`{}` took {:.0f} s. The load average was {:.1f} at its start.\n", part.name,
+               toSeconds(Clock::now() - began), load);
   }
-  if (failures > 0) throw std::runtime_error(fmt::format("{} comparison(s) failed", failures));
+
+  void requireNoFailure() const {
+    if (failures_ > 0) throw std::runtime_error(fmt::format("{} step(s) failed", failures_));
+  }
+
+ private:
+  // It has no feeds if the workload is to be left out.
+  Heat heatOf(const Part& part, const Workload& workload) const {
+    Heat heat{.placement = part.placement, .thorough = part.thorough};
+    const bool wanted =
+        settings_.only.empty()
+            ? std::ranges::count(part.workloads, workload.name) > 0
+            : ("," + settings_.only + ",").find("," + workload.name + ",") != std::string::npos;
+    // A word count sends nothing on.
+    if (!wanted || (workload.countsWords && part.placement == Placement::kBrokerToBroker)) {
+      return heat;
+    }
+    for (const size_t size : settings_.size ? std::vector{*settings_.size} : part.sizes) {
+      if (!settings_.size && size > workload.largestSize) break;
+      heat.feeds.push_back({workloadCalled(workload.name), size, settings_.duration});
+    }
+    return heat;
+  }
+
+  std::vector<Row> race(const Heat& heat, const std::vector<Peer>& peers) {
+    const std::string& workload = heat.feeds.front().workload().name;
+    const std::vector<Figures> ours = runMillrace(heat);
+    std::vector<Row> rows;
+    for (const Feed& feed : heat.feeds) {
+      const std::string size = feed.size == Feed().size ? "" : ", " + sizeName(feed.size);
+      rows.push_back({workload + size, ours[rows.size()]});
+    }
+    for (const Peer& peer : peers) {
+      attempt(peer.name + " on " + workload, [&] {
+        auto row = rows.begin();
+        for (const Figures& its : runPeer(peer, heat, ours)) row++->theirs[peer.name] = its;
+      });
+    }
+    return rows;
+  }
+
+  // One failure does not cost the rest of a long run.
+  void attempt(const std::string& what, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const std::runtime_error& error) {
+      fail(what, error.what());
+    }
+  }
+
+  void fail(std::string_view what, std::string_view why) {
+    fmt::print(stderr, "No result from {}: {}\n", what, why);
+    ++failures_;
+  }
+
+  const Settings& settings_;
+  std::vector<Peer> peers_;
+  int failures_ = 0;
+};
+
+SuiteRegistration suiteOf(const std::string& name) {
+  return {name, [name](const Settings& settings) {
+            Comparison comparison(settings);
+            for (const Part& part : parts()) {
+              if (name == part.name || name == "compare") comparison.run(part);
+            }
+            comparison.requireNoFailure();
+          }};
 }
 
-const SuiteRegistration kPeers("peers", run);
+const SuiteRegistration kSuites[] = {suiteOf("compare"), suiteOf("peers"),   suiteOf("untuned"),
+                                     suiteOf("broker"),  suiteOf("workers"), suiteOf("sizes")};
 
 }  // namespace
 }  // namespace millrace::bench

@@ -23,7 +23,7 @@ streams: [{{from: in, to: fan}}, {{from: fan, to: relay}}, {{from: relay, to: ou
 }
 
 void run(const Settings& settings) {
-  const Feed feed{bodiesOf(workloads().front(), 1000), settings.duration};
+  const Feed feed{.duration = settings.duration};
   double builtIn = 1e18;
   double plugged = 1e18;
   for (int round = 0; round < 5; ++round) {

@@ -1,23 +1,38 @@
 #include "tools/bench/rig.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <algorithm>
-#include <ctime>
+#include <fstream>
+#include <iostream>
 
 #include "deploy/run.h"
+#include "tools/bench/measuring.h"
+#include "topology/base/file_descriptor.h"
 #include "topology/definition/topology_file.h"
 
 namespace millrace::bench {
 namespace {
 
-double secondsOf(const timeval& time) {
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+constexpr size_t kMappedBytes = sizeof(Board) + Board::kMostLatencies * sizeof(float);
+
+struct Unmap {
+  void operator()(Board* mapped) const { ::munmap(mapped, kMappedBytes); }
+};
+using MappedBoard = std::unique_ptr<Board, Unmap>;
+
+MappedBoard mapBoard(int descriptor) {
+  void* mapped = ::mmap(nullptr, kMappedBytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (mapped == MAP_FAILED || ::ftruncate(descriptor, kMappedBytes) != 0) {
+    throw std::system_error(errno, std::generic_category(), "no shared memory");
+  }
+  return MappedBoard(static_cast<Board*>(mapped));
 }
+
+MappedBoard ownBoard;
+std::vector<std::string> ownBodies;
 
 Topology load(const std::string& text) {
   Problems problems;
@@ -26,27 +41,52 @@ Topology load(const std::string& text) {
   return *std::move(topology);
 }
 
-[[noreturn]] void runQuietly(const Topology& topology) {
-  const int errors = ::dup(STDERR_FILENO);
-  ::dup2(::open("/dev/null", O_WRONLY), STDERR_FILENO);
-  RunOptions options{.token = "bench"};
-  if (const uint16_t port = board().feed->httpPort; port != 0) options.http = {"127.0.0.1", port};
-  if (std::ranges::count(topology.components, "jms", &ComponentDefinition::typeName) > 0) {
-    options.untilIdle = std::chrono::milliseconds(300);
+double statusMegabytes(std::string_view key) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != key;) {
   }
-  const proto::Report report = runTopology(topology, options).report();
-  std::string trouble = report.abort_reason();
-  if (!report.failures().empty()) trouble += report.failures(0).reason();
-  if (!trouble.empty()) ::dprintf(errors, "%s\n", trouble.c_str());
-  ::_exit(trouble.empty() ? 0 : 1);
+  double kilobytes = 0;
+  if (!(status >> kilobytes)) throw std::runtime_error(fmt::format("Linux gives no {}", key));
+  return kilobytes / 1024;
+}
+
+// Not from this process's own rusage, which would take in the memory of the one that started it.
+// Each worker is taken to be as large as the largest.
+Memory memoryOf(const Topology& topology) {
+  rusage workers{};
+  ::getrusage(RUSAGE_CHILDREN, &workers);
+  const double each = static_cast<double>(workers.ru_maxrss) / 1024;
+  return {statusMegabytes("VmHWM:") + topology.config.workers * each, statusMegabytes("RssFile:")};
 }
 
 }  // namespace
 
 Board& board() {
-  static auto* const kShared = static_cast<Board*>(
-      ::mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  return *kShared;
+  return *ownBoard;
+}
+
+const std::vector<std::string>& loadedBodies() {
+  return ownBodies;
+}
+
+int runRig(int boardDescriptor) {
+  ownBoard = mapBoard(boardDescriptor);
+  const Topology topology = load({std::istreambuf_iterator<char>(std::cin), {}});
+  const auto has = [&](std::string_view type) {
+    return std::ranges::count(topology.components, type, &ComponentDefinition::typeName) > 0;
+  };
+  if (has("samples")) ownBodies = board().feed.bodies();
+  RunOptions options{.token = "bench"};
+  if (const uint16_t port = board().feed.httpPort; port != 0) options.http = {"127.0.0.1", port};
+  if (has("jms")) options.untilIdle = std::chrono::milliseconds(300);
+  board().cpuSecondsToLoad = cpuSecondsOf(::getpid());
+  board().loaded = Clock::now();
+  const proto::Report report = runTopology(topology, options).report();
+  board().memory = memoryOf(topology);
+  std::string trouble = report.abort_reason();
+  if (!report.failures().empty()) trouble += report.failures(0).reason();
+  if (!trouble.empty()) throw std::runtime_error(trouble);
+  return 0;
 }
 
 double Measurement::percentile(double share) const {
@@ -54,72 +94,23 @@ double Measurement::percentile(double share) const {
       static_cast<size_t>(share * static_cast<double>(latencyMicroseconds.size() - 1)));
 }
 
-Measurement measureProcess(const std::function<void()>& child, const std::string& failure) {
-  std::fflush(nullptr);
-  const TimePoint began = Clock::now();
-  const pid_t process = ::fork();
-  if (process == 0) child();
-  int status = 0;
-  rusage usage{};
-  if (process < 0 || ::wait4(process, &status, 0, &usage) < 0 || status != 0) {
-    throw std::runtime_error(failure);
-  }
-  return {.cpuSeconds = secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
-          .wallSeconds = toSeconds(Clock::now() - began),
-          .peakMegabytes = static_cast<double>(usage.ru_maxrss) / 1024};
-}
-
 Measurement measure(const std::string& topology, const Feed& feed) {
-  const Topology loaded = load(topology);
-  Board& shared = board();
-  shared.feed = &feed;
-  shared.sent = shared.messages = shared.bytes = shared.digest = shared.latencies = 0;
-  Measurement result =
-      measureProcess([&] { runQuietly(loaded); }, "this topology failed:\n" + topology);
-  result.sent = shared.sent;
-  result.yield = {shared.messages, shared.bytes, shared.digest};
-  result.latencyMicroseconds.assign(
-      shared.latencyMicroseconds.data(),
-      shared.latencyMicroseconds.data() +
-          std::min(shared.latencies.load(), shared.latencyMicroseconds.size()));
+  const FileDescriptor file(::memfd_create("board", 0));
+  const MappedBoard shared = mapBoard(file.get());
+  shared->feed = feed;
+  const Command run = runCommand(
+      {"/proc/self/exe", std::string(kRigOption), std::to_string(file.get())}, {topology});
+  const float* times = shared->latencyMicroseconds();
+  Measurement result{.sent = shared->sent,
+                     .yield = {shared->messages, shared->bytes, shared->digest},
+                     .cpuSeconds = run.cpuSeconds - shared->cpuSecondsToLoad,
+                     .wallSeconds = run.wallSeconds - toSeconds(shared->loaded - run.began),
+                     .memory = shared->memory,
+                     .secondsToFirstOutput = toSeconds(shared->firstOutput.load() - run.began),
+                     .latencyMicroseconds = {
+                         times, times + std::min(shared->latencies.load(), Board::kMostLatencies)}};
   std::ranges::sort(result.latencyMicroseconds);
   return result;
-}
-
-std::vector<std::string> bodiesOf(const Workload& workload, size_t size) {
-  std::vector<std::string> bodies(std::clamp<size_t>((1 << 20) / size, 1, 256));
-  for (size_t seed = 0; seed < bodies.size(); ++seed) bodies[seed] = workload.body(size, seed);
-  return bodies;
-}
-
-double bareNanoseconds(const Workload& workload, const Feed& feed, const Measurement& engine) {
-  Yield expected;
-  Yield once;
-  const uint64_t rounds = engine.sent / feed.bodies.size();
-  for (size_t index = 0; index < feed.bodies.size(); ++index) {
-    if (index == engine.sent % feed.bodies.size()) expected = once;
-    workload.bare(feed.bodies[index], once);
-  }
-  expected = {expected.messages + rounds * once.messages, expected.bytes + rounds * once.bytes};
-  if (expected.messages != engine.yield.messages || expected.bytes != engine.yield.bytes) {
-    throw std::runtime_error(
-        fmt::format("{}: {} gave {} messages of {} bytes, and Millrace {} of {}", workload.name,
-                    workload.library, expected.messages, expected.bytes, engine.yield.messages,
-                    engine.yield.bytes));
-  }
-  return nanosecondsForEachBody(feed, [&](const std::string& body) { workload.bare(body, once); });
-}
-
-double nanosecondsForEachBody(const Feed& feed,
-                              const std::function<void(const std::string&)>& work) {
-  const std::clock_t began = std::clock();
-  const auto elapsed = [&] { return static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC; };
-  double done = 0;
-  for (; elapsed() < toSeconds(feed.duration) / 2;
-       done += static_cast<double>(feed.bodies.size())) {
-    for (const std::string& body : feed.bodies) work(body);
-  }
-  return elapsed() * 1e9 / done;
 }
 
 }  // namespace millrace::bench

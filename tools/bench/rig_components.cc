@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "formats/text_table.h"
 #include "tools/bench/rig.h"
 #include "topology/api/registry.h"
@@ -7,14 +9,21 @@
 namespace millrace::bench {
 namespace {
 
-// The feed's bodies, with a header and five properties, and acks and retries as any spout has them.
+// The feed's bodies, with a header and the workload's properties, and acks and retries as any spout
+// has them.
 class Samples final : public ReliableSpout {
  public:
   void open(SpoutCollector& collector) override {
     ReliableSpout::open(collector);
-    for (const std::string& body : feed_.bodies) {
+    feed_ = board().feed;
+    for (const std::string& body : loadedBodies()) {
       Message& message = messages_.emplace_back(Bytes::literal(body));
       message.editHeaders().type = Bytes::literal("order");
+      // These come first, so that a search for any other has to pass them.
+      for (size_t extra = 0; extra < feed_.workload().properties - kUsualProperties; ++extra) {
+        message.setProperty(Bytes::copy("field" + std::to_string(extra)),
+                            Value::string(Bytes::copy("value " + std::to_string(extra))));
+      }
       message.setProperty(Bytes::literal("region"), Value::string(Bytes::literal("eu")));
       const std::string customer = "c" + std::to_string((messages_.size() - 1) % kCustomers);
       message.setProperty(Bytes::literal("customer"), Value::string(Bytes::copy(customer)));
@@ -62,8 +71,7 @@ class Samples final : public ReliableSpout {
     return Error{letter.property("millrace_reason")->asBytes().str()};
   }
 
-  const Feed& feed_ = board().feed != nullptr ? *board().feed : kNoFeed;
-  static inline const Feed kNoFeed;
+  Feed feed_;
   std::vector<Message> messages_;
   std::unique_ptr<Timer> alarm_;
   TimePoint began_;
@@ -100,19 +108,21 @@ class Fan final : public Bolt {
 // tools/peers/common/Tally.java does the same for the peers.
 class Tally final : public BasicBolt {
  public:
-  void describe(Keys& keys) override {
-    keys.optional("countsWords", countsWords_, "Counts how often each body has come.");
-  }
   void open(Collector& /*collector*/) override {
     feed_ = board().feed;
-    untilTimed_ = feed_->rate > 0 ? 1 : UINT64_MAX;
+    countsWords_ = feed_.workload().countsWords;
+    untilTimed_ = feed_.rate > 0 ? 1 : UINT64_MAX;
   }
 
   Status process(const Tuple& input, Emitter& /*out*/) override {
     const Message& message = input.message();
     yield_.add(message.body().size());
     const uint64_t count = countsWords_ ? ++counts_[message.body()] : 1;
-    if (feed_->digests) yield_.digest += count * digestOf(message);
+    if (feed_.digests) {
+      TimePoint none;
+      if (yield_.messages == 1) board().firstOutput.compare_exchange_strong(none, Clock::now());
+      yield_.digest += count * digestOf(message);
+    }
     if (--untilTimed_ == 0) noteLatency(message);
     return Status::ok();
   }
@@ -126,6 +136,7 @@ class Tally final : public BasicBolt {
  private:
   uint64_t digestOf(const Message& message) const {
     std::string text = message.body().str();
+    if (feed_.workload().ignoresOrder) std::ranges::sort(text);
     if (!countsWords_) text += message.property("customer")->asBytes().view();
     uint64_t sum = 0;
     for (const unsigned char letter : text) sum = sum * 31 + letter;
@@ -133,16 +144,16 @@ class Tally final : public BasicBolt {
   }
 
   void noteLatency(const Message& message) {
-    untilTimed_ = feed_->timedEvery;
+    untilTimed_ = feed_.timedEvery;
     const Duration due(message.property("due")->asInteger());
     const size_t slot = board().latencies++;
-    if (slot >= board().latencyMicroseconds.size()) return;
-    board().latencyMicroseconds[slot] =
+    if (slot >= Board::kMostLatencies) return;
+    board().latencyMicroseconds()[slot] =
         static_cast<float>(toSeconds(Clock::now().time_since_epoch() - due) * 1e6);
   }
 
   bool countsWords_ = false;
-  const Feed* feed_ = nullptr;
+  Feed feed_;
   Yield yield_;
   uint64_t untilTimed_ = 0;
   TextTable<uint64_t> counts_;

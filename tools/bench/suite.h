@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "topology/base/clock.h"
@@ -11,14 +12,15 @@ namespace millrace::bench {
 struct Settings {
   // Of each run.
   Duration duration = std::chrono::seconds(1);
-  // Runs only the rows whose name contains this.
+  // Runs only the rows whose name contains this. A comparison takes a list of workloads.
   std::string only;
-  // Without one, a trial broker is started.
+  // For `pipelines`. Without one, a trial broker is started.
   std::string brokerUrl;
-  // For `peers`: a body's size in bytes, Millrace's worker processes, and whom to compare with.
-  size_t size = 1000;
-  int workers = 1;
+  // For a comparison: a size in bytes in place of its own, whom to compare with, and where to write
+  // the chart.
+  std::optional<size_t> size;
   std::string peers = "storm,camel,flink";
+  std::string chart;
 
   bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
 };

@@ -6,6 +6,10 @@
 
 namespace millrace::bench {
 
+// The property `customer` goes from `c0` up to this many values, body by body.
+constexpr size_t kCustomers = 200;
+constexpr size_t kUsualProperties = 5;
+
 // What a workload's output is checked by.
 struct Yield {
   uint64_t messages = 0;
@@ -17,28 +21,44 @@ struct Yield {
     ++messages;
     bytes += size;
   }
+  Yield times(uint64_t passes) const {
+    return {messages * passes, bytes * passes, digest * passes};
+  }
+  // Throws unless the two are equal.
+  void require(const Yield& expected, std::string_view whose) const;
   bool operator==(const Yield& other) const = default;
 };
 
-// Select, then a branch on each item's status, then a formatted alert for each late item.
+// A job and its input. tools/peers/common/Work.java has each one under the same name.
 struct Workload {
   std::string name;
-  // A body of about this size, with items of about 100 bytes. Each seed gives another.
+  // A body of about this size. Each seed gives another.
   std::function<std::string(size_t size, uint64_t seed)> body;
-  // The select bolt's keys for one ruleset, and the branch bolt's keys.
+  // The keys of the first bolt.
   std::string selection;
+  // The keys of a branch on each item, if there is one. A formatted alert follows each late item.
   std::string condition;
-  // The same work with nothing but the library, which it names.
+  // The same work with nothing but the library, which it names. Only the pipelines have it.
   std::string library;
   std::function<void(const std::string& body, Yield& yield)> bare;
+  size_t properties = kUsualProperties;
+  // A larger body would show nothing new.
+  size_t largestSize = SIZE_MAX;
+  // Whether two tasks count the items, under a fields grouping.
+  bool countsWords = false;
+  // Millrace sorts an element's attributes and the peers don't, so their order is not compared.
+  bool ignoresOrder = false;
 
-  // The entries of `bolts` and `streams` that lead from a spout `in` to a bolt `out`.
-  std::string bolts(uint32_t parallelism) const;
-  static std::string streams();
+  // From the rig's spout to its tally. With two workers, the second has all after the first bolt.
+  std::string topology(int workers, uint32_t threads) const;
+  // The entries of `bolts` and `streams` that lead from a spout `in` to a bolt `out`. `later` is
+  // added to the keys of each bolt after the first.
+  std::string bolts(uint32_t parallelism, std::string_view later = "") const;
+  std::string streams() const;
 };
 
 const std::vector<Workload>& workloads();
-// In a body of about this size.
-size_t itemCount(size_t size);
+// Its place among them.
+size_t workloadCalled(std::string_view name);
 
 }  // namespace millrace::bench

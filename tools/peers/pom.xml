@@ -14,6 +14,9 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.22.4</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId><artifactId>qpid-jms-client</artifactId><version>2.7.0</version>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -30,7 +30,7 @@ public final class Main {
       for (int lane = 0; lane < Rig.LANES; lane++) {
         Producer route = camel.getEndpoint("direct:" + lane).createProducer();
         route.start();
-        Feed feed = new Feed(lane);
+        Feed feed = new Feed(lane, true);
         new Thread(() -> drive(feed, route)).start();
       }
     });
@@ -52,7 +52,7 @@ public final class Main {
           .process(each -> each.getIn().setBody(work.route(itemOf(each))))
           .process(each -> tally.add(itemOf(each)));
       // Camel has no grouping, so each lane keeps its own counts.
-      case "words" -> route.split(items).streaming()
+      case "words", "skewed" -> route.split(items).streaming()
           .process(each -> tally.countWord(itemOf(each).text, itemOf(each).due));
       default -> route.split(items).streaming()
           .filter(each -> Work.isLate(itemOf(each)))

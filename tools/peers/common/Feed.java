@@ -7,14 +7,23 @@ final class Feed {
   private static final long IDLE_NANOS = 10_000_000;
 
   private final int lane;
+  private final boolean settles;
+  final Queues.Source queue;
+  private Item[] messages;
   private Rig.Run run;
   private Rig.Run finished;
   private int index;
   private long sent;
   private long nanosToWait;
 
-  Feed(int lane) {
+  /**
+   * An engine that takes each message to its end before it asks for the next lets the feed settle
+   * them with the broker, a pass at a time.
+   */
+  Feed(int lane, boolean settles) {
     this.lane = lane;
+    this.settles = settles;
+    queue = Queues.IN_USE ? new Queues.Source(!settles) : null;
   }
 
   /** Null if no message is due. */
@@ -22,7 +31,7 @@ final class Feed {
     if (index == 0 && !mayBeginPass()) {
       return null;
     }
-    Item message = Rig.messages[index];
+    Item message = Queues.IN_USE ? queue.next() : messages[index];
     if (run.rate() > 0) {
       long due = run.start() + (long) (sent * 1e9 / run.rate());
       nanosToWait = due - System.nanoTime();
@@ -35,7 +44,7 @@ final class Feed {
       message.due = due;
     }
     sent++;
-    index = index + 1 == Rig.messages.length ? 0 : index + 1;
+    index = index + 1 == messages.length ? 0 : index + 1;
     return message;
   }
 
@@ -49,7 +58,13 @@ final class Feed {
   }
 
   private boolean mayBeginPass() {
+    if (Queues.IN_USE && settles && queue.last != null) {
+      Queues.awaitAllConfirmations();
+      Queues.Source.acknowledge(queue.last);
+      queue.last = null;
+    }
     run = Rig.current;
+    messages = Rig.input.messages();
     nanosToWait = IDLE_NANOS;
     if (run == null || run == finished || lane >= run.lanes()) {
       return false;

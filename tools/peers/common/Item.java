@@ -2,6 +2,8 @@ package peers;
 
 /** A message, or a part of one. Its fields are public so that Flink treats it as a POJO. */
 public final class Item {
+  static final int MORE_PROPERTIES = Integer.getInteger("rig.properties") - 5;
+
   /** What every item inherits from its source message. */
   public static final class Properties {
     public String type = "order";
@@ -10,11 +12,12 @@ public final class Item {
     public long channel;
     public long store;
     public long batch;
+    public String[] more = MORE_PROPERTIES > 0 ? new String[MORE_PROPERTIES] : null;
   }
 
   public Properties properties;
   public String text;
-  /** A source message's text again, for the parsers that are faster on bytes. */
+  /** In place of a source message's text, for the parsers that are faster on bytes. */
   public byte[] bytes;
   /** Noted while parsing, so that the branch need not parse again. */
   public String status;

@@ -1,7 +1,6 @@
 package peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +11,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Takes a peer through the runs that tools/bench/peer.cc asks for, and prints a line for each:
- * its kind, messages sent, outputs, their bytes, their digest, CPU seconds and wall seconds.
+ * Takes a peer through the runs that tools/bench/contenders.cc asks for, and prints a line for each:
+ * its kind, messages sent, outputs, their characters, their digest, CPU seconds and wall seconds.
  */
 final class Rig {
   /** Starts an engine that reads from {@link Feed} and writes to {@link Tally}. */
@@ -24,15 +23,18 @@ final class Rig {
   /** Each lane adds to {@code sent} when it has finished. */
   record Run(int lanes, double rate, long start, long end, BlockingQueue<Long> sent) {}
 
-  static final int LANES = 2;
   private static final int ROUNDS = 3;
-  private static final int PATIENCE_SECONDS = 120;
+  private static final int PATIENCE_SECONDS = 40;
 
   static final String workload = System.getProperty("rig.workload");
-  /** Whether items are serialised after the first step, as they are between two workers. */
+  static final boolean countsWords = Boolean.getBoolean("rig.words");
+  /** Whether all that follows the first step is on a second worker. */
   static final boolean twoWorkers = Boolean.getBoolean("rig.twoWorkers");
-  static final long outputsAPass = Long.getLong("rig.outputs");
-  static Item[] messages;
+  /** Whether two cores and latency are measured too. */
+  private static final boolean thorough = Boolean.getBoolean("rig.thorough");
+  static final int LANES = thorough ? 2 : 1;
+  private static final double SECONDS = Double.parseDouble(System.getProperty("rig.seconds"));
+  static volatile Input input;
   static volatile Run current;
 
   private Rig() {}
@@ -40,9 +42,15 @@ final class Rig {
   static void measure(Engine engine) {
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> die(error));
     try {
-      load();
-      engine.start();
-      script(Double.parseDouble(System.getProperty("rig.seconds")));
+      String[] outputs = System.getProperty("rig.outputs").split(",");
+      for (int number = 0; number < outputs.length; number++) {
+        input = Input.read(number, Long.parseLong(outputs[number]));
+        if (number == 0) {
+          engine.start();
+        }
+        script(number == 0);
+      }
+      Queues.awaitAllConfirmations();
     } catch (Exception error) {
       die(error);
     }
@@ -54,43 +62,40 @@ final class Rig {
     Runtime.getRuntime().halt(1);
   }
 
-  private static void load() throws Exception {
-    String[] bodies = Files.readString(Path.of(System.getProperty("rig.bodies"))).split("\0");
-    messages = new Item[bodies.length];
-    for (int index = 0; index < bodies.length; index++) {
-      Item message = messages[index] = new Item();
-      message.text = bodies[index];
-      message.bytes = bodies[index].getBytes(UTF_8);
-      var properties = message.properties = new Item.Properties();
-      properties.customer = "c" + index % 200;
-      properties.channel = properties.store = properties.batch = message.bytes.length;
-    }
-  }
-
-  private static void script(double seconds) throws Exception {
+  private static void script(boolean cold) throws Exception {
+    Tally.digesting = true;
     run("check", 1, 0, 0);
     Tally.digesting = false;
     System.out.println("first " + Tally.firstNanos);
-    warmUp();
+    warmUp(cold ? 3 : 1);
+    for (int round = 0; thorough && round < ROUNDS; round++) {
+      run("two", LANES, 0, SECONDS / 3);
+    }
+    String cores = status("Cpus_allowed_list:");
+    pin(System.getProperty("rig.core"));
     double topRate = 0;
     for (int round = 0; round < ROUNDS; round++) {
-      run("two", LANES, 0, seconds / 3);
+      topRate = Math.max(topRate, run("one", 1, 0, SECONDS));
     }
-    String pid = Long.toString(ProcessHandle.current().pid());
-    var pin = new ProcessBuilder("taskset", "-apc", System.getProperty("rig.core"), pid);
-    if (pin.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
-      throw new IllegalStateException("taskset failed");
+    // Before the latencies, which take memory of their own.
+    System.out.println("memory " + Long.parseLong(status("VmHWM:")) / 1024.0 + " "
+        + Long.parseLong(status("RssFile:")) / 1024.0);
+    if (thorough) {
+      measureLatency(topRate / 2);
     }
-    for (int round = 0; round < ROUNDS; round++) {
-      topRate = Math.max(topRate, run("one", 1, 0, seconds));
-    }
-    run("warm", 1, topRate / 2, seconds / 3);
+    pin(cores);
+    System.out.println("end");
+  }
+
+  private static void measureLatency(double rate) throws InterruptedException {
+    Tally.latencyMicros = new float[1 << 20];
+    run("warm", 1, rate, SECONDS / 3);
     Tally.LATENCIES.set(0);
-    run("paced", 1, topRate / 2, seconds);
-    float[] micros = Arrays.copyOf(Tally.LATENCY_MICROS, Tally.LATENCIES.get());
+    run("paced", 1, rate, SECONDS);
+    float[] micros = Arrays.copyOf(Tally.latencyMicros, Tally.LATENCIES.get());
     Arrays.sort(micros);
     int last = micros.length - 1;
-    System.out.printf(Locale.ROOT, "latency %f %f %f %f%n", topRate / 2, micros[last / 2],
+    System.out.printf(Locale.ROOT, "latency %f %f %f %f%n", rate, micros[last / 2],
         micros[(int) (last * 0.99)], micros[(int) (last * 0.999)]);
   }
 
@@ -98,18 +103,19 @@ final class Rig {
    * Until the compiler is idle for nine tenths of a step. Steps are measured in CPU time, so that a
    * loaded machine does not cut them short, and have every kind of run in them.
    */
-  private static void warmUp() throws InterruptedException {
+  private static void warmUp(int leastSteps) throws InterruptedException {
     var compiler = ManagementFactory.getCompilationMXBean();
-    for (int step = 0; step < 12; step++) {
+    for (int step = 1; step <= 12; step++) {
       long compiling = compiler.getTotalCompilationTime();
       long began = System.nanoTime();
-      double rate = run("warm", LANES, 0, 0.2);
-      run("warm", 1, rate / 4, 0.1);
+      if (thorough) {
+        run("warm", 1, run("warm", LANES, 0, 0.2) / 4, 0.1);
+      }
       for (long until = cpuNanos() + 700_000_000; cpuNanos() < until; ) {
         run("warm", 1, 0, 0.4);
       }
       compiling = compiler.getTotalCompilationTime() - compiling;
-      if (step >= 2 && compiling * 1e6 < (System.nanoTime() - began) / 10) {
+      if (step >= leastSteps && compiling * 1e6 < (System.nanoTime() - began) / 10) {
         return;
       }
     }
@@ -119,13 +125,14 @@ final class Rig {
   private static double run(String kind, int lanes, double rate, double seconds)
       throws InterruptedException {
     long outputs = Tally.sum(tally -> tally.messages.get());
-    long bytes = Tally.sum(tally -> tally.bytes);
+    long characters = Tally.sum(tally -> tally.characters);
+    long digest = Tally.sum(tally -> tally.digest);
     // Idle lanes sleep, and get time to notice.
     long start = System.nanoTime() + 20_000_000;
     long cpu = cpuNanos();
     long sent = send(lanes, rate, start, seconds);
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    while (!arrives(outputs + sent / messages.length * outputsAPass)) {
+    while (!arrives(outputs + sent / input.messages().length * input.outputs())) {
       if (System.nanoTime() > deadline) {
         throw new IllegalStateException("outputs are missing");
       }
@@ -135,9 +142,11 @@ final class Rig {
       }
     }
     double wall = (System.nanoTime() - start) / 1e9;
-    System.out.printf(Locale.ROOT, "%s %d %d %d %s %f %f%n", kind, sent,
-        Tally.sum(tally -> tally.messages.get()) - outputs, Tally.sum(tally -> tally.bytes) - bytes,
-        Long.toUnsignedString(Tally.sum(tally -> tally.digest)), (cpuNanos() - cpu) / 1e9, wall);
+    System.out.printf(Locale.ROOT, "run %s %d %d %d %s %f %f%n", kind, sent,
+        Tally.sum(tally -> tally.messages.get()) - outputs,
+        Tally.sum(tally -> tally.characters) - characters,
+        Long.toUnsignedString(Tally.sum(tally -> tally.digest) - digest),
+        (cpuNanos() - cpu) / 1e9, wall);
     return sent / wall;
   }
 
@@ -173,5 +182,21 @@ final class Rig {
 
   private static long cpuNanos() {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
+  private static void pin(String cores) throws IOException, InterruptedException {
+    var pin = new ProcessBuilder("taskset", "-apc", cores, "" + ProcessHandle.current().pid());
+    // It also fails when a thread ends while it goes through them.
+    for (int tries = 0; tries < 5; tries++) {
+      if (pin.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() == 0) {
+        return;
+      }
+    }
+    throw new IllegalStateException("taskset failed");
+  }
+
+  private static String status(String key) throws IOException {
+    var words = Arrays.asList(Files.readString(Path.of("/proc/self/status")).split("\\s+"));
+    return words.get(words.indexOf(key) + 1);
   }
 }

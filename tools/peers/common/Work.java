@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,10 @@ import org.codehaus.stax2.io.Stax2ByteArraySource;
  * and items cut from the input rather than written again. Each thread has its own.
  */
 final class Work {
+  static final boolean READS_BYTES =
+      Set.of("xml", "deep-xml", "attributes", "json", "escaped-json").contains(Rig.workload);
+  private static final String ORDERS = "urn:example:orders";
+
   private final String workload = Rig.workload;
   private final Matcher matcher = Pattern.compile("\\[sku=\\d+ [^\\]]*\\]").matcher("");
   private final InputFactoryImpl xml = new InputFactoryImpl();
@@ -42,11 +47,13 @@ final class Work {
     }
     try {
       switch (workload) {
-        case "split" -> cut(message, '\n', out);
-        case "words" -> cut(message, ' ', out);
+        case "split", "properties" -> cut(message, '\n', out);
+        case "words", "skewed" -> cut(message, ' ', out);
         case "regex" -> match(message, out);
         case "xml" -> readXml(message, out);
-        case "json" -> readJson(message, out);
+        case "deep-xml" -> readDeepXml(message, out);
+        case "attributes" -> readAttributes(message, out);
+        case "json", "escaped-json" -> readJson(message, out);
         case "router" -> out.accept(route(message));
         default -> throw new IllegalArgumentException("no workload is called " + workload);
       }
@@ -81,8 +88,7 @@ final class Work {
   }
 
   private void readXml(Item message, Consumer<Item> out) throws XMLStreamException {
-    var source = new Stax2ByteArraySource(message.bytes, 0, message.bytes.length);
-    var reader = (XMLStreamReader2) xml.createXMLStreamReader(source);
+    XMLStreamReader2 reader = open(message);
     long start = 0;
     String status = "";
     while (reader.hasNext()) {
@@ -99,6 +105,51 @@ final class Work {
       }
     }
     reader.close();
+  }
+
+  /** An item gets the declaration that it inherited, without which it is not well-formed. */
+  private void readDeepXml(Item message, Consumer<Item> out) throws XMLStreamException {
+    XMLStreamReader2 reader = open(message);
+    int depth = 0;
+    int start = 0;
+    String status = "";
+    while (reader.hasNext()) {
+      int event = reader.next();
+      if (event == XMLStreamConstants.START_ELEMENT) {
+        if (reader.getLocalName().equals("item") && ORDERS.equals(reader.getNamespaceURI())) {
+          depth = reader.getDepth();
+          start = (int) reader.getLocationInfo().getEndingByteOffset();
+          status = "";
+        } else if (isAt(reader, depth + 3, "status")
+            && "urn:example:stock".equals(reader.getNamespaceURI())) {
+          status = reader.getElementText();
+        }
+      } else if (event == XMLStreamConstants.END_ELEMENT && isAt(reader, depth, "item")) {
+        Item item = slice(message, start, reader.getLocationInfo().getEndingByteOffset(), status);
+        String prefix = reader.getPrefix();
+        item.text = "<" + prefix + ":item xmlns:" + prefix + "=\"" + ORDERS + "\">" + item.text;
+        out.accept(item);
+      }
+    }
+    reader.close();
+  }
+
+  private void readAttributes(Item message, Consumer<Item> out) throws XMLStreamException {
+    XMLStreamReader2 reader = open(message);
+    while (reader.hasNext()) {
+      if (reader.next() == XMLStreamConstants.START_ELEMENT && isAt(reader, 2, "item")) {
+        long start = reader.getLocationInfo().getStartingByteOffset();
+        String status = reader.getAttributeValue(null, "status");
+        reader.skipElement();
+        out.accept(slice(message, start, reader.getLocationInfo().getEndingByteOffset(), status));
+      }
+    }
+    reader.close();
+  }
+
+  private XMLStreamReader2 open(Item message) throws XMLStreamException {
+    var source = new Stax2ByteArraySource(message.bytes, 0, message.bytes.length);
+    return (XMLStreamReader2) xml.createXMLStreamReader(source);
   }
 
   private static boolean isAt(XMLStreamReader2 reader, int depth, String name) {

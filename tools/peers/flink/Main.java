@@ -21,18 +21,19 @@ public final class Main {
     Rig.measure(() -> {
       var job = StreamExecutionEnvironment.createLocalEnvironment(Rig.LANES, settings());
       DataStream<Item> items = job.fromSequence(0, Long.MAX_VALUE).flatMap(new Select());
-      if (Rig.workload.equals("words")) {
+      // A slot of another group is on the other task manager, since each has only one.
+      String later = Rig.twoWorkers ? "second" : "default";
+      if (Rig.countsWords) {
         items.map(item -> Tuple2.of(item.text, item.due))
             .returns(Types.TUPLE(Types.STRING, Types.LONG))
             .keyBy(word -> word.f0, Types.STRING)
-            .flatMap(new Count());
+            .flatMap(new Count()).slotSharingGroup(later);
       } else {
-        items = Rig.twoWorkers ? items.rebalance() : items;
         // A union of two branches would end the chain, so one operator both decides and formats.
         if (!Rig.workload.equals("router")) {
-          items = items.map(item -> Work.isLate(item) ? Work.alert(item) : item);
+          items = items.map(item -> Work.isLate(item) ? Work.alert(item) : item).slotSharingGroup(later);
         }
-        items.flatMap(new Sink());
+        items.flatMap(new Sink()).slotSharingGroup(later);
       }
       job.executeAsync().getJobExecutionResult().exceptionally(error -> {
         Rig.die(error);
@@ -50,6 +51,12 @@ public final class Main {
         "execution.checkpointing.mode", "AT_LEAST_ONCE",
         "restart-strategy.type", "none",
         "rest.bind-port", "0"));
+    if (Rig.twoWorkers) {
+      settings.put("minicluster.number-of-taskmanagers", "2");
+      settings.put("taskmanager.numberOfTaskSlots", "1");
+      // Full buffers, as no latency is measured here.
+      settings.remove("execution.buffer-timeout.interval");
+    }
     for (String key : new String[] {"rest.address", "rest.bind-address", "jobmanager.rpc.address",
         "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host"}) {
       settings.put(key, "127.0.0.1");
@@ -65,7 +72,7 @@ public final class Main {
 
     @Override
     public void open(OpenContext context) {
-      feed = new Feed(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+      feed = new Feed(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(), true);
       work = new Work();
     }
 
