@@ -21,12 +21,8 @@ void Selection::clear() {
 
 Result<> Selection::checkSize() const {
   if (!isTooLarge()) return {};
-  if (texts_.size() > kMostTexts) {
-    return Error{"it is over the limit of " + std::to_string(kMostTexts) +
-                 " items for one message"};
-  }
-  return Error{"the selected items are over the limit of " +
-               std::to_string(kMostWrittenBytes >> 20) + " MB for one message"};
+  const Limit passed = texts_.size() > mostTexts_ ? Limit::kItems : Limit::kItemBytes;
+  return Error{"the items of one message are over " + wordingOf(passed)};
 }
 
 void Selection::share(const Bytes& source) {

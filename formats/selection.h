@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "topology/api/limits.h"
 #include "topology/message/message.h"
 
 namespace millrace {
@@ -31,10 +32,6 @@ struct ParsedPart final : Shared {
 // slices of it; the rest share one new buffer. Keep one and reuse it: it then allocates only that.
 class Selection {
  public:
-  // Nested matches repeat their text, so a small source can ask for a great deal.
-  static constexpr size_t kMostWrittenBytes = size_t{512} << 20;
-  static constexpr size_t kMostTexts = 10'000'000;
-
   // Drops the texts, and any unusually large storage.
   void clear();
 
@@ -56,7 +53,7 @@ class Selection {
   void setParse(Ref<Shared> parse) { parse_ = std::move(parse); }
 
   // Whoever adds texts stops once this is true, and returns `checkSize()`.
-  bool isTooLarge() const { return written_ > kMostWrittenBytes || texts_.size() > kMostTexts; }
+  bool isTooLarge() const { return written_ > mostWritten_ || texts_.size() > mostTexts_; }
   Result<> checkSize() const;
 
   size_t size() const { return texts_.size(); }
@@ -95,6 +92,9 @@ class Selection {
   std::vector<Text> texts_;
   std::string buffer_;
   size_t written_ = 0;
+  // Nested matches repeat their text, so a small source can ask for a great deal.
+  size_t mostWritten_ = most(Limit::kItemBytes);
+  size_t mostTexts_ = most(Limit::kItems);
   Bytes source_;
   Bytes shared_;
   Ref<Shared> parse_;

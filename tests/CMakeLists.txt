@@ -34,7 +34,7 @@ millrace_suite(bolts millrace_components PkgConfig::evhttp)
 millrace_suite(tools millrace_components)
 millrace_suite(brokers millrace_components)
 add_dependencies(brokers_tests millrace scripted_millrace)
-millrace_suite(end_to_end millrace_components)
+millrace_suite(end_to_end millrace_components millrace_deploy)
 millrace_suite(watch millrace_deploy yaml-cpp)
 add_dependencies(watch_tests scripted_millrace)
 

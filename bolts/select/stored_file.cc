@@ -59,11 +59,11 @@ Result<> StoredFile::open() {
 }
 
 Result<> StoredFile::readWhole() {
-  if (size_ > kMostWholeBytes) {
+  if (size_ > most(Limit::kFileBytes)) {
     return Error{
-        fmt::format("it is over the limit of {} MB for a file that is read whole; only a "
+        fmt::format("it is over {} for a file that is read whole; only a "
                     "split or a simple XPath can stream one",
-                    kMostWholeBytes >> 20)};
+                    wordingOf(Limit::kFileBytes))};
   }
   stage_ = Stage::kWhole;
   selector_.reset();
@@ -92,7 +92,7 @@ Result<> StoredFile::selectFromNextPiece() {
 Result<> StoredFile::countSome() {
   for (int piece = 0; piece < kPiecesCountedInAStep && offset_ < size_; ++piece) {
     if (auto done = selectFromNextPiece(); !done) {
-      return selector_->needsWholeSource() && size_ <= kMostWholeBytes ? readWhole() : done;
+      return selector_->needsWholeSource() && size_ <= most(Limit::kFileBytes) ? readWhole() : done;
     }
     count_ += items_.size();
   }

@@ -13,7 +13,6 @@ namespace millrace {
 class StoredFile {
  public:
   static constexpr uint64_t kMostUnstreamedBytes = uint64_t{1} << 20;
-  static constexpr uint64_t kMostWholeBytes = uint64_t{256} << 20;
 
   enum class Stage : uint8_t {
     kUnopened,

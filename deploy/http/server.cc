@@ -12,13 +12,15 @@
 #include <cstring>
 #include <optional>
 
+#include "topology/api/limits.h"
 #include "topology/base/text.h"
 #include "topology/runtime/system_loop.h"
 
 namespace millrace::http {
 namespace {
 
-constexpr int kLargestRequestPart = 64 << 10;
+// libevent refuses with a page of its own, which can't name the limit. So it is let read further.
+constexpr uint64_t kReadPastTheLimit = 1 << 20;
 constexpr int kTimeoutSeconds = 30;
 
 Request read(evhttp_request* raw) {
@@ -51,7 +53,27 @@ std::string valueIn(const std::map<std::string, std::string>& values, const std:
   return found == values.end() ? "" : found->second;
 }
 
+bool isTooLarge(const Request& request) {
+  size_t head = request.path.size();
+  for (const auto* values : {&request.query, &request.headers}) {
+    for (const auto& [name, value] : *values) head += name.size() + value.size();
+  }
+  return std::max(head, request.body.size()) > most(Limit::kRequestBytes);
+}
+
+// For each new connection, since a worker listens before it has read its topology.
+bufferevent* boundRequests(event_base* /*base*/, void* server) {
+  const auto size = static_cast<ev_ssize_t>(most(Limit::kRequestBytes) + kReadPastTheLimit);
+  evhttp_set_max_headers_size(static_cast<evhttp*>(server), size);
+  evhttp_set_max_body_size(static_cast<evhttp*>(server), size);
+  return nullptr;
+}
+
 std::optional<Response> refusal(const Request& request, const Address& listener) {
+  if (isTooLarge(request)) {
+    return Response{HTTP_ENTITYTOOLARGE,
+                    fmt::format("the request is over {}\n", wordingOf(Limit::kRequestBytes))};
+  }
   const std::string host = valueIn(request.headers, "host");
   if (listener.isLoopback()) {
     const bool hasPort = !host.ends_with(']') && host.find(':') != std::string::npos;
@@ -131,8 +153,7 @@ Server::Server(EventLoop& loop, Address address, Handler handler, Handling handl
       handling_(handling),
       server_(evhttp_new(libeventBaseOf(loop)), evhttp_free) {
   evhttp_set_allowed_methods(server_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST);
-  evhttp_set_max_headers_size(server_.get(), kLargestRequestPart);
-  evhttp_set_max_body_size(server_.get(), kLargestRequestPart);
+  evhttp_set_bevcb(server_.get(), boundRequests, server_.get());
   evhttp_set_timeout(server_.get(), kTimeoutSeconds);
   evhttp_set_gencb(
       server_.get(),

@@ -9,6 +9,7 @@
 
 #include "formats/document_body.h"
 #include "formats/recycled.h"
+#include "topology/api/limits.h"
 #include "topology/base/text.h"
 
 namespace millrace::json {
@@ -85,8 +86,8 @@ class Document::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
   }
 
   bool open(Type type) {
-    if (++depth_ > kMostDepth) {
-      problem = fmt::format("It is over the limit of {} levels.", kMostDepth);
+    if (++depth_ > mostDepth_) {
+      problem = fmt::format("It is over {}.", wordingOf(Limit::kJsonDepth));
       return false;
     }
     add(type, position() - 1, 0);
@@ -101,6 +102,7 @@ class Document::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
   uint32_t keySize_ = 0;
   uint32_t innermost_ = 0;
   size_t depth_ = 0;
+  const size_t mostDepth_ = most(Limit::kJsonDepth);
 };
 
 Result<> Document::parse(std::string_view source) {

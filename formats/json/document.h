@@ -10,8 +10,6 @@
 
 namespace millrace::json {
 
-inline constexpr size_t kMostDepth = 1024;
-
 enum class Type : uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
 
 // One value. The members of an array or object follow it in memory.

@@ -30,6 +30,10 @@ bool IRegexp::matches(std::string_view text, std::string_view pattern, bool whol
     pattern_ = pattern;
     engine_ = std::make_shared<RE2>(translated(pattern), engineOptions());
   }
+  // A pattern that is wrong matches nothing, but one that is only too large might have matched.
+  if (engine_->error_code() == RE2::ErrorPatternTooLarge) {
+    throw Error{"a regex of the JSONPath can't be used: " + problemOf(*engine_)};
+  }
   return engine_->Match(text, 0, text.size(), whole ? RE2::ANCHOR_BOTH : RE2::UNANCHORED, nullptr,
                         0);
 }

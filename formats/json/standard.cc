@@ -8,6 +8,7 @@
 #include "formats/json/comparison.h"
 #include "formats/json/query.h"
 #include "formats/json/standard_syntax.h"
+#include "topology/api/limits.h"
 #include "topology/base/text.h"
 
 namespace millrace::json {
@@ -15,9 +16,6 @@ namespace {
 
 using Kind = Term::Kind;
 using Nodes = std::vector<const Node*>;
-
-// `$..*..*..*` multiplies them.
-constexpr size_t kMostNodes = 20'000'000;
 
 class Evaluation {
  public:
@@ -27,8 +25,8 @@ class Evaluation {
   // Appends what the segments lead to from `node`.
   void follow(std::span<Segment> segments, const Node& node, Nodes& found) {
     if (segments.empty()) {
-      if (found.size() == kMostNodes) {
-        throw Error{"the JSONPath selects more than the limit of 20 million values"};
+      if (found.size() == mostNodes_) {
+        throw Error{"the JSONPath selects more than twice " + wordingOf(Limit::kItems)};
       }
       return found.push_back(&node);
     }
@@ -161,6 +159,8 @@ class Evaluation {
   const Node& root_;
   const Message& variables_;
   uint64_t run_;
+  // `$..*..*..*` multiplies them, and a filter may look at more than it selects.
+  const size_t mostNodes_ = 2 * most(Limit::kItems);
 };
 
 class StandardQuery final : public JsonQuery {

@@ -2,14 +2,21 @@
 
 #include <re2/re2.h>
 
+#include "topology/api/limits.h"
+
 namespace millrace {
 
 inline RE2::Options engineOptions() {
   RE2::Options options;
   options.set_log_errors(false);
-  // A ceiling, not a reservation. Unicode's `\w` is large, and `\w{1,255}` must compile.
-  options.set_max_mem(int64_t{32} << 20);
+  options.set_max_mem(static_cast<int64_t>(most(Limit::kRegexBytes)));
   return options;
+}
+
+// Why it did not compile.
+inline std::string problemOf(const RE2& engine) {
+  if (engine.error_code() != RE2::ErrorPatternTooLarge) return engine.error();
+  return "it needs more memory than " + wordingOf(Limit::kRegexBytes);
 }
 
 }  // namespace millrace

@@ -99,7 +99,7 @@ Result<Regex> Regex::parse(std::string_view pattern) {
   if (engine->ok() && engine->ProgramSize() > kSurelySmall) {
     engine = programs->get({programs->usesWordClass, programs->usesEnd}).engine.get();
   }
-  if (!engine->ok()) return refuse(engine->error());
+  if (!engine->ok()) return refuse(problemOf(*engine));
   programs->shortcut = RunPattern::parse(pattern);
   regex.programs_ = std::move(programs);
   return regex;

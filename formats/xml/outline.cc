@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "topology/api/limits.h"
 #include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 
@@ -279,7 +280,7 @@ class Outline::Scanner {
     const uint32_t outerDeclarations = declarations_;
     const char* nameStart = at + 1;
     at = name(nameStart, add(Kind::kElement, at, scope));
-    if (!at || depth > kMostScannedDepth) return nullptr;
+    if (!at || depth > mostDepth_) return nullptr;
     const std::string_view tag(nameStart, at);
     bool regular = true;
     if (*at != '>') at = attributes(at, scope, regular);
@@ -307,6 +308,7 @@ class Outline::Scanner {
   const char* text_;
   const char* end_;
   uint32_t declarations_ = 0;
+  const int mostDepth_ = std::min(kMostScannedDepth, static_cast<int>(most(Limit::kXmlDepth)) - 1);
 };
 
 bool Outline::scan(std::string_view text, Encoding encoding) {

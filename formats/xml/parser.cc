@@ -7,16 +7,18 @@
 #include <climits>
 #include <set>
 
+#include "formats/xml/entity_budget.h"
+#include "topology/api/limits.h"
 #include "topology/base/text.h"
 
 namespace millrace::xml {
 namespace {
 
-// XML_PARSE_HUGE lifts the limits on depth and text, and also the one on entity expansion. So it
-// is switched off again when a document declares an entity.
+// XML_PARSE_HUGE lifts libxml2's fixed limits on depth, text and entities. Ours take their place.
 constexpr int kOptions =
     XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_DTDATTR | XML_PARSE_HUGE | XML_PARSE_COMPACT;
-constexpr size_t kFreeDefaultedBytes = size_t{10} << 20;
+// An entity's elements are parsed apart from those around its use, and then copied.
+constexpr int kMostDepthInEntity = 256;
 constexpr size_t kMostKeptNameBytes = size_t{256} << 10;
 
 // Counts each tag's attributes ahead of libxml2, which compares them all before it tells of one.
@@ -51,6 +53,8 @@ struct Progress {
   Findings findings;
   std::string error;
   AttributeCounter attributes;
+  EntityBudget entities;
+  xmlEntity plainEntity{.etype = XML_INTERNAL_PREDEFINED_ENTITY};
   size_t fedBytes = 0;
   size_t defaultedBytes = 0;
   // The namespaces of the elements before the first with no prefix.
@@ -93,7 +97,6 @@ std::string describe(int line, int column, std::string_view problem) {
 
 std::string_view wording(const xmlError& error) {
   switch (error.code) {
-    case XML_ERR_ENTITY_LOOP: return "its entities are past the limit on entity expansion";
     case XML_ERR_DOCUMENT_END: return "it does not end where its root element does";
     default: return error.message ? error.message : "";
   }
@@ -114,12 +117,12 @@ void onError(void* context, xmlError* error) {
   }
 }
 
-void refuse(void* context, std::string_view problem) {
+void refuse(void* context, std::string_view limit) {
   Progress& progress = progressOf(context);
   if (progress.error.empty()) {
     progress.error =
-        fmt::format("the XML at line {}, column {} is over the limit of {}",
-                    xmlSAX2GetLineNumber(context), xmlSAX2GetColumnNumber(context), problem);
+        fmt::format("the XML at line {}, column {} is over {}", xmlSAX2GetLineNumber(context),
+                    xmlSAX2GetColumnNumber(context), limit);
   }
   xmlStopParser(&parserOf(context));
 }
@@ -129,16 +132,22 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
                     int defaultedCount, const xmlChar** attributes) {
   const xmlParserCtxt& parser = parserOf(context);
   Progress& progress = progressOf(context);
-  if (parser.nodeNr >= kMostDepth) return refuse(context, fmt::format("{} levels", kMostDepth));
+  if (std::cmp_greater_equal(parser.nodeNr, most(Limit::kXmlDepth))) {
+    return refuse(context, wordingOf(Limit::kXmlDepth));
+  }
+  if (parser.depth > 0 && parser.nodeNr > kMostDepthInEntity) {
+    return refuse(context, fmt::format("the limit of {} levels in an entity", kMostDepthInEntity));
+  }
   if (parser.nsNr / 2 > kMostNamespacesInScope) {
-    return refuse(context, fmt::format("{} namespace declarations", kMostNamespacesInScope));
+    return refuse(context,
+                  fmt::format("the limit of {} namespace declarations", kMostNamespacesInScope));
   }
   // Each attribute is five pointers, of which the last two bound its value.
   for (int i = attributeCount - defaultedCount; i < attributeCount; ++i) {
     progress.defaultedBytes += sizeof(xmlAttr) + (attributes[5 * i + 4] - attributes[5 * i + 3]);
   }
-  if (progress.defaultedBytes > kFreeDefaultedBytes + 100 * progress.fedBytes) {
-    return refuse(context, "what a DTD's default attributes may add");
+  if (progress.defaultedBytes > most(Limit::kEntityBytes) + 100 * progress.fedBytes) {
+    return refuse(context, wordingOf(Limit::kEntityBytes) + " with its default attributes");
   }
   progress.noteElement(prefix != nullptr, view(uri));
   xmlSAX2StartElementNs(context, name, prefix, uri, namespaceCount, namespaces, attributeCount,
@@ -149,8 +158,40 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
 void onEntity(void* context, const xmlChar* name, int type, const xmlChar* publicId,
               const xmlChar* systemId, xmlChar* content) {
   if (type != XML_INTERNAL_GENERAL_ENTITY && type != XML_INTERNAL_PARAMETER_ENTITY) return;
-  parserOf(context).options &= ~XML_PARSE_HUGE;
   xmlSAX2EntityDecl(context, name, type, publicId, systemId, content);
+}
+
+bool mayExpand(void* context) {
+  const Progress& progress = progressOf(context);
+  if (progress.error.empty() && !progress.entities.isExceeded(progress.fedBytes)) return true;
+  refuse(context, wordingOf(Limit::kEntityBytes) + " on entity expansion");
+  return false;
+}
+
+xmlEntity* findParameterEntity(void* context, const xmlChar* name) {
+  xmlEntity* entity = xmlSAX2GetParameterEntity(context, name);
+  if (!entity) return nullptr;
+  progressOf(context).entities.chargeParameter(*entity);
+  return mayExpand(context) ? entity : nullptr;
+}
+
+xmlEntity* findEntity(void* context, const xmlChar* name) {
+  const xmlParserCtxt& parser = parserOf(context);
+  Progress& progress = progressOf(context);
+  xmlEntity* entity = xmlSAX2GetEntity(context, name);
+  // libxml2 also looks up the entity that it has just declared.
+  const bool inAttribute = parser.instate == XML_PARSER_ATTRIBUTE_VALUE;
+  if (!entity || (parser.inSubset != 0 && !inAttribute)) return entity;
+  if (parser.depth == 0) {
+    progress.entities.chargeGeneral(*entity);
+    if (!mayExpand(context)) return nullptr;
+  }
+  // To add an entity's text, libxml2 measures all the text before it, unless it is like `&lt;`.
+  // So one that has proved to be only text is passed off as such.
+  const xmlNode* parsed = entity->children;
+  if (inAttribute || !parsed || parsed->next || parsed->type != XML_TEXT_NODE) return entity;
+  progress.plainEntity.content = parsed->content;
+  return &progress.plainEntity;
 }
 
 // The push parser leaves a section's line ends as they came. `text` is never the last of its input.
@@ -181,6 +222,8 @@ Parser guarded(xmlParserCtxt* parser) {
   sax.serror = onError;
   sax.startElementNs = onStartElement;
   sax.entityDecl = onEntity;
+  sax.getEntity = findEntity;
+  sax.getParameterEntity = findParameterEntity;
   sax.cdataBlock = onCdata;
   sax.externalSubset = nullptr;
   sax.resolveEntity = nullptr;

@@ -11,10 +11,9 @@
 #include "topology/base/result.h"
 
 // libxml2's parser, set up for untrusted text: it reads no external entity or DTD, keeps to the
-// limits below, and makes CDATA sections and entities plain text.
+// topology's limits and those below, and makes CDATA sections and entities plain text.
 namespace millrace::xml {
 
-inline constexpr int kMostDepth = 1024;
 // libxml2's time is quadratic in each of these.
 inline constexpr int kMostAttributes = 2048;
 inline constexpr int kMostNamespacesInScope = 1024;

@@ -68,13 +68,17 @@ TEST_F(StoreFieldTest, ReadsTheFileThatAPropertyOrTheDefinitionNames) {
 
 TEST_F(StoreFieldTest, FailsAMessageWhoseFileItMayNotOrCannotRead) {
   const std::string outside = folder_.write("outside.txt", "x");
-  std::filesystem::resize_file(folder_.write("root/huge", ""), StoredFile::kMostWholeBytes + 1);
+  std::filesystem::resize_file(folder_.write("root/huge", ""), most(Limit::kFileBytes) + 1);
   std::filesystem::create_symlink(outside, folder_.path("root/link"));
   ASSERT_EQ(::mkfifo(folder_.path("root/fifo").c_str(), 0600), 0);
   const std::pair<std::string, std::string_view> cases[] = {
-      {outside, "lies outside"},  {"../outside.txt", "lies outside"}, {"link", "lies outside"},
-      {"absent", "No such file"}, {"fifo", "not a regular file"},     {".", "not a regular file"},
-      {"huge", "limit of 256 MB"}};
+      {outside, "lies outside"},
+      {"../outside.txt", "lies outside"},
+      {"link", "lies outside"},
+      {"absent", "No such file"},
+      {"fifo", "not a regular file"},
+      {".", "not a regular file"},
+      {"huge", "limit of 256MB (topology.max.file.bytes)"}};
   for (const auto& [path, problem] : cases) {
     EXPECT_THAT(problemOf("StoreField: file, JSONPath: a", path), HasSubstr(problem)) << path;
   }
@@ -118,7 +122,7 @@ TEST_F(StoreFieldTest, StreamsNoRecordOverMaxMsgLength) {
   const std::string keys = "StoreField: file, MaxMsgLength: 100KB, ";
   EXPECT_THAT(problemOf(keys + "EOTBytes: 0x00", path), HasSubstr("limit of 102400 bytes"));
   EXPECT_TRUE(feed(keys + "XPath: /r", path).bodies("done") == Texts{record});
-  std::filesystem::resize_file(path, StoredFile::kMostWholeBytes + 1);
+  std::filesystem::resize_file(path, most(Limit::kFileBytes) + 1);
   EXPECT_THAT(problemOf(keys + "XPath: /r", path), HasSubstr("limit of 102400 bytes"));
 }
 

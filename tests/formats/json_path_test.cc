@@ -119,7 +119,8 @@ TEST(JsonPath, NamesWhatIsWrong) {
       {"a", "{\"a\": \"\xFF\"}", "not UTF-8"},
       {"a", R"({"a": "\udc00"})", "surrogate"},
       {"$", repeated("[", 1025) + repeated("]", 1025), "limit of 1024 levels"},
-      {"$..*..*..*", repeated("[", 1000) + repeated("]", 1000), "limit of 20 million"},
+      {"$..*..*..*", repeated("[", 1000) + repeated("]", 1000),
+       "twice the limit of 10000000 items"},
   };
   for (const auto& [path, body, problem] : cases) {
     EXPECT_THAT(itemsOf(path, textWith(body)), ElementsAre(HasSubstr(problem))) << path;

@@ -41,6 +41,10 @@ TEST(XPath, WritesEachKindOfNode) {
       {"//*[name()='p:c']/text()", "<r><p:c>undeclared</p:c></r>", {"undeclared"}},
       {"//*[local-name()='c']/text()", "<r xmlns:p='u'><p:c>1</p:c></r>", {"1"}},
       {"/r/text()", "<!DOCTYPE r [<!ENTITY e 'own'>]><r>&e;</r>", {"own"}},
+      {"/r",
+       "<!DOCTYPE r [<!ENTITY t '&lt;t'><!ENTITY m '&t;<i/>'>]><r a='&t;'>&t;&t;&m;&m;&t;<j "
+       "a='&t;'/></r>",
+       {R"(<r a="&lt;t">&lt;t&lt;t&lt;t<i/>&lt;t<i/>&lt;t<j a="&lt;t"/></r>)"}},
       {"/r/text()", "<!DOCTYPE r SYSTEM 'absent.dtd'><r>x</r>", {"x"}},
       {"/r/text()", "\xEF\xBB\xBF<?xml version='1.0'?>\r\n<r>a\r\nb</r>\r\n", {"a\nb"}},
       {"/r/text()", "<?xml version='1.0' encoding='UTF-16'?><r>é</r>", {"é"}},
@@ -142,10 +146,12 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
       {"<a>&nbsp;</a>", "nbsp"},
       {"<!DOCTYPE a [<!ENTITY e SYSTEM 'file://" + outside + "'>]><a>&e;</a>", "never read"},
       {nested(1025), "limit of 1024 levels"},
-      {"<!DOCTYPE a [<!ENTITY e ''>]>" + nested(258), "256"},
+      {"<!DOCTYPE a [<!ENTITY e ''>]>" + nested(1025), "limit of 1024 levels"},
+      {"<!DOCTYPE a [<!ENTITY e '" + nested(257) + "'>]><a>&e;</a>", "256 levels in an entity"},
+      {"<!DOCTYPE a [<!ENTITY e '&f;'><!ENTITY f '&e;'>]><a>&e;</a>", "on entity expansion"},
       {withAttributes(2049), "limit of 2048 attributes"},
-      {expanding(9, 3, 1), "limit on entity expansion"},
-      {expanding(0, 50'000, 50'000), "limit on entity expansion"},
+      {expanding(9, 3, 1), "on entity expansion"},
+      {expanding(0, 50'000, 50'000), "on entity expansion"},
   };
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const XPath path = *XPath::parse("//text()");
@@ -159,6 +165,16 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
   EXPECT_THAT(selected(path, textWith(nested(1024))), ElementsAre("x"));
   EXPECT_EQ(selected(path, textWith(expanding(0, 1000, 5000))).at(0).size(), 5'000'000U);
   EXPECT_THAT(selected(path, textWith(withAttributes(2048))), ElementsAre("x"));
+}
+
+TEST(XPath, KeepsItsLimitsOfDepthAndTextInADocumentThatDeclaresAnEntity) {
+  const std::string declaration = "<!DOCTYPE a [<!ENTITY e 'v'>]>";
+  const XPath path = *XPath::parse("//text()");
+  EXPECT_THAT(selected(path, textWith(declaration + nested(1024))), ElementsAre("x"));
+  // libxml2's own limit on one text is 10,000,000 bytes.
+  const std::string half(6'000'000, 'x');
+  const auto items = selected(path, textWith(declaration + "<a>" + half + "&e;" + half + "</a>"));
+  EXPECT_TRUE(items == std::vector{half + "v" + half}) << items.at(0).substr(0, 200);
 }
 
 TEST(XPath, ChecksPrefixesOnlyWhenAsked) {

@@ -17,10 +17,22 @@ std::string cell(std::string_view text) {
   return escaped;
 }
 
+void describeLimits(Keys& keys) {
+  ValueType<Limits>::describeNested(keys);
+}
+
+// They have a table of their own.
+bool isLimit(const Key& key) {
+  Keys limits;
+  describeLimits(limits);
+  return limits.match(key.name) != nullptr;
+}
+
 void appendTables(std::string& out, const Keys& keys, const std::string& path,
                   std::set<void (*)(Keys&)>& shown) {
   out += "| key | type | default | meaning |\n|---|---|---|---|\n";
   for (const Key& key : keys.all()) {
+    if (path == "config." && isLimit(key)) continue;
     const std::string fallback = key.defaultText.empty() ? "" : "`" + key.defaultText + "`";
     const std::string aliases =
         key.aliases.empty() ? "" : fmt::format(" Also `{}`.", fmt::join(key.aliases, "`, `"));
@@ -51,6 +63,7 @@ std::string tablesOf(const std::function<void(Keys&)>& describe) {
 
 Result<std::string> tablesNamed(std::string_view subject) {
   if (subject == "topology") return tablesOf(describeTopologyFile);
+  if (subject == "limits") return tablesOf(describeLimits);
   if (EntryKeys entry; subject == "entry")
     return tablesOf([&](Keys& keys) { entry.describe(keys); });
   if (subject.starts_with("action ")) {

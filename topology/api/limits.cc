@@ -77,7 +77,8 @@ std::string Limits::wording(Limit limit) const {
 void Limits::describe(Keys& keys) {
   for (size_t index = 0; index < amounts_.size(); ++index) {
     const Row& row = kRows[index];
-    const std::string help = fmt::format("{} At most {}.", row.help, row.show(row.greatest));
+    const std::string help =
+        fmt::format("{} It can be up to {}.", row.help, row.show(row.greatest));
     if (row.unit) {
       keys.optional(row.key, amounts_[index].bytes, help);
     } else {

@@ -58,7 +58,12 @@ void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
   if (stable) tree.sourceId = sourceId;
   const bool alone = !suspects_.empty() && suspects_.erase(id) > 0;
   Passing tuple{message, {.attempt = attempt, .stable = stable, .alone = alone}, &tree};
-  send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
+  if (message.body().size() > mostBodyBytes_) [[unlikely]] {
+    fail(tree, tuple.lineage,
+         {Outcome::kRejected, "its body is over " + wordingOf(Limit::kMessageBytes)});
+  } else {
+    send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
+  }
   message.setParsed({});
   state_.trees.release(tree);
 }

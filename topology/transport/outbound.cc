@@ -25,7 +25,10 @@ Verdict verdictOf(const proto::FailedTicket& failed) {
 
 }  // namespace
 
-void Outbound::RemoteTask::take(const Passing& tuple, const Origin& /*origin*/) {
+void Outbound::RemoteTask::take(const Passing& tuple, const Origin& origin) {
+  if (outbound_.writer_.sizeOf(tuple.message) > outbound_.mostTupleBytes_) [[unlikely]] {
+    return outbound_.refuseAsTooLarge(tuple, origin);
+  }
   ++underWay_;
   bytesUnderWay_ += tuple.message.body().size();
   noteCredit();
@@ -68,6 +71,16 @@ void Outbound::add(const Passing& tuple, Port port) {
   if (writer_.tuples() >= kFullFrame.tuples || writer_.blobSize() >= kFullFrame.bytes) {
     frameIsFull_();
   }
+}
+
+// The peer would close the link on it, and it would be replayed for ever.
+void Outbound::refuseAsTooLarge(const Passing& tuple, const Origin& origin) const {
+  tuple.tree->failures().add(
+      {.outcome = Outcome::kRejected,
+       .reason = "a tuple for another thread or worker is over " + wordingOf(Limit::kFrameBytes),
+       .component = origin.component,
+       .host = state_.host,
+       .item = tuple.lineage.parent != 0 ? int64_t{tuple.lineage.ordinal} : -1});
 }
 
 std::string Outbound::takeBlob() {

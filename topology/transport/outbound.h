@@ -43,6 +43,7 @@ class Outbound {
   };
 
   void add(const Passing& tuple, Port port);
+  void refuseAsTooLarge(const Passing& tuple, const Origin& origin) const;
   Tree* closeTicket(uint32_t ticket);
 
   LoopState& state_;
@@ -53,6 +54,7 @@ class Outbound {
   // The tree of the frame's last tuple, whose ticket the next may share.
   Tree* lastTree_ = nullptr;
   uint32_t lastTicket_ = 0;
+  const uint64_t mostTupleBytes_ = most(Limit::kFrameBytes);
   bool reachable_ = false;
   bool peerIsBusy_ = false;
 };

@@ -23,7 +23,17 @@ uint64_t sumOf(const Column& column) {
   return std::accumulate(column.begin(), column.end(), uint64_t{0});
 }
 
+template <class Part>
+size_t blockSize(const Part& part, const Part& previous) {
+  return part == previous || !part ? 0 : MessageParts::encode(*part).size();
+}
+
 }  // namespace
+
+size_t ColumnWriter::sizeOf(const Message& message) const {
+  return message.body().size() + blockSize(MessageParts::headers(message), headers_) +
+         blockSize(MessageParts::properties(message), properties_);
+}
 
 template <class Part>
 uint32_t ColumnWriter::addBlock(const Part& part, Part& previous, uint32_t flag) {

@@ -21,6 +21,8 @@ class ColumnWriter {
  public:
   explicit ColumnWriter(proto::Frame& frame) : frame_(frame) {}
 
+  // What `add` would append to the blob.
+  size_t sizeOf(const Message& message) const;
   void add(const Passing& tuple, Port port, uint32_t ticket);
   size_t tuples() const { return frame_.flags_size(); }
   size_t blobSize() const { return blob_.size(); }

@@ -5,6 +5,7 @@
 #include <map>
 #include <zmq_addon.hpp>
 
+#include "topology/api/limits.h"
 #include "topology/base/log.h"
 
 namespace millrace {
@@ -14,7 +15,8 @@ namespace {
 constexpr int kMostQueuedPackets = 100'000;
 // Up to here, copying a blob costs less than handing it over.
 constexpr size_t kLargestCopied = 4096;
-constexpr int64_t kLargestPacket = INT32_MAX;
+// Beside the largest tuple, a frame may hold smaller ones, and answers with their reasons.
+constexpr uint64_t kRestOfPacket = 64 << 20;
 constexpr int kMostSockets = 65'000;
 
 struct Received final : Shared {
@@ -65,7 +67,8 @@ class ZmqNetwork final : public AddressedNetwork {
       : hub_(hub), self_(self), inbox_(*hub.context_, zmq::socket_type::pull) {
     inbox_.set(zmq::sockopt::linger, 0);
     inbox_.set(zmq::sockopt::rcvhwm, kMostQueuedPackets);
-    inbox_.set(zmq::sockopt::maxmsgsize, kLargestPacket);
+    inbox_.set(zmq::sockopt::maxmsgsize,
+               static_cast<int64_t>(most(Limit::kFrameBytes) + kRestOfPacket));
     inbox_.set(zmq::sockopt::ipv6, listen.starts_with("tcp://["));
     if (!hub.keys_.secretKey.empty()) guard(loop);
     bind(inProcess(self));
