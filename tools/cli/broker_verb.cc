@@ -1,7 +1,11 @@
 #include "tools/cli/broker_verb.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
+
+#include "topology/base/json_object.h"
 
 namespace millrace {
 namespace {
@@ -54,6 +58,7 @@ void BrokerVerb::fail(std::string reason) {
 }
 
 bool BrokerVerb::print(std::string& text) {
+  if (!text.empty() && ::isatty(STDOUT_FILENO) != 0) text = terminalSafeJson(text);
   const bool written = text.empty() || (std::fwrite(text.data(), text.size(), 1, stdout) == 1 &&
                                         std::fflush(stdout) == 0);
   text.clear();

@@ -11,6 +11,7 @@
 #include "tools/cli/definition.h"
 #include "tools/cli/expectations.h"
 #include "tools/cli/verb.h"
+#include "topology/base/json_object.h"
 #include "topology/base/text.h"
 #include "topology/message/field.h"
 #include "topology/message/json_line.h"
@@ -149,6 +150,7 @@ class Try final : public Verb {
     line_.clear();
     appendJsonLine(line_, output.message, keys);
     if (expected_) return expected_->check(line_);
+    if (onTerminal_) line_ = terminalSafeJson(line_);
     std::fwrite(line_.data(), 1, line_.size(), stdout);
   }
 
@@ -177,6 +179,7 @@ class Try final : public Verb {
   std::optional<Expectations> expected_;
   std::unique_ptr<Trial> trial_;
   std::string line_;
+  bool onTerminal_ = ::isatty(STDOUT_FILENO) != 0;
   ExitStatus status_ = ExitStatus::kSuccess;
 };
 

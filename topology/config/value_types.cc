@@ -103,7 +103,11 @@ bool expectScalar(const Setting& setting, Problems& problems) {
 }
 
 bool expectMap(const Setting& setting, Problems& problems) {
-  return expect(setting.isMap(), "a map of keys and values", setting, problems);
+  if (!setting.isScalar())
+    return expect(setting.isMap(), "a map of keys and values", setting, problems);
+  // It is not quoted: a header or a URL that is out of place may well hold a secret.
+  problems.error(setting.place, "expected a map of keys and values, got one value");
+  return false;
 }
 
 std::optional<int64_t> readInteger(const Setting& setting, int64_t least, uint64_t most,
