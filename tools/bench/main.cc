@@ -18,10 +18,9 @@ std::map<std::string, std::function<void(const Settings&)>>& suites() {
 namespace {
 
 int usage() {
-  fmt::print(
-      stderr,
-      "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
-      "                      [--size BYTES] [--peers storm,camel,flink|none] [--chart FILE]\n");
+  fmt::print(stderr,
+             "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
+             "                      [--size N] [--peers storm,camel,flink|none] [--chart FILE]\n");
   for (const auto& [name, run] : suites()) fmt::print(stderr, "  {}\n", name);
   return 2;
 }

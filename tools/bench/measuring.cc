@@ -62,11 +62,6 @@ std::string Broker::entry(std::string_view id, std::string_view queue) const {
   return fmt::format("\n  - {{id: {}, type: jms, url: '{}', queue: {}}}", id, url_, queue);
 }
 
-Spread spreadOf(std::vector<double> values) {
-  std::ranges::sort(values);
-  return {values.at(0), values[values.size() / 2], values.back()};
-}
-
 std::string rounded(double value) {
   if (value <= 0) return "0";
   const int lastDigit = static_cast<int>(std::floor(std::log10(value))) - 2;

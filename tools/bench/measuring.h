@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,7 +46,14 @@ struct Spread {
   double median = 0;
   double most = 0;
 };
-Spread spreadOf(std::vector<double> values);
+
+template <class Round, class Figure = std::identity>
+Spread spreadOf(const std::vector<Round>& rounds, Figure figure = {}) {
+  std::vector<double> values(rounds.size());
+  std::ranges::transform(rounds, values.begin(), figure);
+  std::ranges::sort(values);
+  return {values.at(0), values[values.size() / 2], values.back()};
+}
 
 // To three significant digits, with commas.
 std::string rounded(double value);

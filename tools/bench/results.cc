@@ -13,11 +13,8 @@ using Cells = std::vector<std::string>;
 
 // Messages for each of these seconds.
 Spread ratesOf(const std::vector<Measurement>& rounds, double Measurement::* seconds) {
-  std::vector<double> rates(rounds.size());
-  std::ranges::transform(rounds, rates.begin(), [&](const Measurement& run) {
-    return static_cast<double>(run.sent) / run.*seconds;
-  });
-  return spreadOf(rates);
+  return spreadOf(
+      rounds, [&](const Measurement& run) { return static_cast<double>(run.sent) / run.*seconds; });
 }
 
 Spread perCpuSecond(const Figures& figures) {

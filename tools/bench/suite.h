@@ -16,9 +16,9 @@ struct Settings {
   std::string only;
   // For `pipelines`. Without one, a trial broker is started.
   std::string brokerUrl;
-  // For a comparison: a size in bytes in place of its own, whom to compare with, and where to write
-  // the chart.
+  // In place of a comparison's bytes a message, or of a verb's size.
   std::optional<size_t> size;
+  // Whom to compare with, and where to write the chart.
   std::string peers = "storm,camel,flink";
   std::string chart;
 

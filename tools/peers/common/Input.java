@@ -7,8 +7,19 @@ import java.util.Arrays;
 
 /** The messages of one pass, the size of the first, and how many outputs the pass must give. */
 record Input(Item[] messages, long size, long outputs) {
-  static Input read(int number, long outputs) throws IOException {
-    Path folder = Path.of(System.getProperty("rig.bodies"), "" + number);
+  private static final String[] OUTPUTS = System.getProperty("rig.outputs").split(",");
+  static final int COUNT = OUTPUTS.length;
+
+  static long outputsAMessage(int number) {
+    return Long.parseLong(OUTPUTS[number]) / folder(number).toFile().list().length;
+  }
+
+  private static Path folder(int number) {
+    return Path.of(System.getProperty("rig.bodies"), "" + number);
+  }
+
+  static Input read(int number) throws IOException {
+    Path folder = folder(number);
     Item[] messages = new Item[folder.toFile().list().length];
     for (int index = 0; index < messages.length; index++) {
       Path file = folder.resolve("" + index);
@@ -25,6 +36,6 @@ record Input(Item[] messages, long size, long outputs) {
         Arrays.setAll(properties.more, extra -> "value " + extra);
       }
     }
-    return new Input(messages, messages[0].properties.batch, outputs);
+    return new Input(messages, messages[0].properties.batch, Long.parseLong(OUTPUTS[number]));
   }
 }

@@ -42,9 +42,8 @@ final class Rig {
   static void measure(Engine engine) {
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> die(error));
     try {
-      String[] outputs = System.getProperty("rig.outputs").split(",");
-      for (int number = 0; number < outputs.length; number++) {
-        input = Input.read(number, Long.parseLong(outputs[number]));
+      for (int number = 0; number < Input.COUNT; number++) {
+        input = Input.read(number);
         if (number == 0) {
           engine.start();
         }

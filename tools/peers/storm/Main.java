@@ -60,8 +60,9 @@ public final class Main {
     var config = new Config();
     config.setNumAckers(1);
     config.setMessageTimeoutSecs(120);
-    // With the spout's limit, it fills only on the largest messages.
-    config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 8 * MOST_TUPLES);
+    // Large enough never to fill.
+    config.put(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE,
+        Math.max(8 * MOST_TUPLES, 5 * Input.outputsAMessage(Input.COUNT - 1)));
     config.setStatsSampleRate(0.0001);
     config.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
     config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 200);
@@ -69,8 +70,10 @@ public final class Main {
     config.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
     if (Rig.twoWorkers) {
       config.setNumWorkers(2);
+      // Nothing flushes the batch of the thread that reads the network, so tuples would stay in it.
+      config.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 1);
       config.put(Config.TOPOLOGY_TRANSFER_BATCH_SIZE, 200);
-      config.put(Config.TOPOLOGY_TRANSFER_BUFFER_SIZE, 2 * MOST_TUPLES);
+      config.put(Config.TOPOLOGY_TRANSFER_BUFFER_SIZE, 8 * MOST_TUPLES);
       List.of(Item.class, Item.Properties.class, String[].class).forEach(config::registerSerialization);
     }
     return config;
