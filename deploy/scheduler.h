@@ -39,7 +39,7 @@ struct Review {
 };
 
 // What stores a topology's record and keeps its processes running. Each of those is `millrace
-// worker`, and the scheduler keeps the files of its folder (see node.h) up to date.
+// worker`, and the scheduler keeps the files of its folder (see node/node_folder.h) up to date.
 class Scheduler {
  public:
   virtual ~Scheduler() = default;

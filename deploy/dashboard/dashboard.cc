@@ -1,7 +1,7 @@
 #include "deploy/dashboard/dashboard.h"
 
 #include "deploy/dashboard/files.h"
-#include "deploy/endpoints.h"
+#include "deploy/endpoints/endpoints.h"
 #include "deploy/status_json.h"
 #include "topology/base/json_object.h"
 #include "topology/base/text.h"

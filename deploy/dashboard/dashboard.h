@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deploy/deployment.h"
+#include "deploy/control/deployment.h"
 #include "deploy/http/server.h"
 
 namespace millrace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deploy/node.h"
+#include "deploy/node/node.h"
 #include "deploy/scheduler.h"
 
 namespace millrace {

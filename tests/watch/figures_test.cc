@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "deploy/endpoints.h"
+#include "deploy/endpoints/endpoints.h"
 #include "deploy/prometheus/exposition.h"
 #include "deploy/supervisor/tap_desk.h"
 #include "topology/base/repeats.h"

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "deploy/run.h"
+#include "deploy/node/run.h"
 #include "tools/bench/measuring.h"
 #include "topology/base/file_descriptor.h"
 #include "topology/definition/topology_file.h"
