@@ -11,6 +11,7 @@
 #include "topology/api/reliable_spout.h"
 #include "topology/base/file_descriptor.h"
 #include "topology/base/text.h"
+#include "topology/base/utf16.h"
 #include "topology/message/json_line.h"
 
 namespace millrace {
@@ -84,7 +85,7 @@ class FileSpout final : public ReliableSpout {
   bool read(const Bytes& line, Received& next) {
     next.tag = reader_->lineNumber();
     const std::string_view text = next.tag == 1 ? withoutBom(line) : line.view();
-    if (next.tag == 1 && (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))) {
+    if (next.tag == 1 && isMarkedUtf16(text)) {
       stop("it is UTF-16; save it as UTF-8");
       return false;
     }

@@ -16,6 +16,19 @@ bool isFile(const Arguments::Argument& argument) {
   return argument.name == "FILE";
 }
 
+template <class T>
+T readAmount(const std::string& option, const std::string& text) {
+  if constexpr (std::is_same_v<T, Duration>) {
+    // Thirty years, which the clock can still add to the present.
+    constexpr double kLongestWait = 1e9;
+    return fromSeconds(std::min(readAmount<double>(option, text), kLongestWait));
+  } else {
+    const std::optional<T> number = parseNumber<T>(text);
+    if (number && !text.starts_with('-') && std::isfinite(*number)) return *number;
+    throw CLI::ValidationError(option, "expected a number of 0 or more, got " + text);
+  }
+}
+
 void addArgument(CLI::App& command, const Arguments::Argument& argument) {
   const auto add = [&]<class T>(T* target) {
     if constexpr (std::is_same_v<T, bool>) {
@@ -27,10 +40,7 @@ void addArgument(CLI::App& command, const Arguments::Argument& argument) {
       return command.add_option(argument.name, *target, argument.help);
     } else {
       const auto read = [target, name = argument.name](const std::string& text) {
-        *target = parseNumber<typename T::value_type>(text);
-        if (!*target || text.starts_with('-') || !std::isfinite(**target)) {
-          throw CLI::ValidationError(name, "expected a number of 0 or more, got " + text);
-        }
+        *target = readAmount<typename T::value_type>(name, text);
       };
       return command.add_option_function<std::string>(argument.name, read, argument.help)
           ->type_name("NUMBER");

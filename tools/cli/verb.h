@@ -7,17 +7,20 @@
 #include <variant>
 #include <vector>
 
+#include "topology/base/clock.h"
+
 namespace millrace {
 
 enum class ExitStatus { kSuccess = 0, kRunTimeFailure = 1, kWrongCall = 2 };
 
-// A verb's command line. Only main.cc sees the parser, whose header is slow to compile.
+// A verb's command line. Only command_line.cc sees the parser, whose header is slow to compile.
 struct Arguments {
   using Target =
       std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*,
-                   std::optional<uint64_t>*, std::optional<double>*>;
+                   std::optional<uint64_t>*, std::optional<double>*, std::optional<Duration>*>;
   struct Argument {
-    // `FILE` for a positional one, `--workers` for an option. A bool is a flag.
+    // `FILE` for a positional one, `--workers` for an option. A bool is a flag, and a
+    // Duration is a number of seconds.
     std::string name;
     Target target;
     std::string help;

@@ -13,6 +13,7 @@
 #include <unordered_map>
 
 #include "topology/base/text.h"
+#include "topology/base/utf16.h"
 #include "topology/message/header_list.h"
 #include "topology/message/json_line.h"
 #include "topology/message/json_line_types.h"
@@ -264,9 +265,7 @@ std::optional<Value> jsonNumber(std::string_view digits) {
 
 Result<Message> parseJsonLine(std::string_view line) {
   if (line.size() > INT_MAX) return Error{"the line is longer than 2 GB"};
-  if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
-    return Error{"this is UTF-16; save it as UTF-8"};
-  }
+  if (isMarkedUtf16(line)) return Error{"this is UTF-16; save it as UTF-8"};
   return LineReader().read(withoutBom(line));
 }
 

@@ -3,9 +3,6 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include "spouts/file/line_reader.h"
 #include "tools/cli/author/expectations.h"
@@ -13,6 +10,7 @@
 #include "tools/cli/verb.h"
 #include "topology/base/json_object.h"
 #include "topology/base/text.h"
+#include "topology/base/utf16.h"
 #include "topology/message/field.h"
 #include "topology/message/json_line.h"
 #include "topology/runtime/trial.h"
@@ -27,7 +25,7 @@ class Try final : public Verb {
   void describe(Arguments& arguments) override {
     arguments.required("FILE", &file_,
                        "A topology, one bolt in YAML, or a QBroker or Aspire file.");
-    arguments.optional("--body", &bodies_,
+    arguments.optional("--body", &bodyFiles_,
                        "A file to take as one message's body, in place of JSON lines on stdin.");
     arguments.optional("--property", &properties_,
                        "NAME=VALUE: a property, or a header such as JMSType, for every sample.");
@@ -69,12 +67,13 @@ class Try final : public Verb {
       }
       const auto& [field, value] = settings_.emplace_back(
           Field(setting.substr(0, equals)), Value::string(setting.substr(equals + 1)));
-      if (Message blank; !field.set(blank, value)) return field.set(blank, value);
+      Message blank;
+      if (Result<> set = field.set(blank, value); !set) return set;
     }
-    for (const std::string& path : bodies_) {
-      if (std::filesystem::is_directory(path)) return Error{path + " is a folder, not a file"};
-      if (::access(path.c_str(), R_OK) == 0) continue;
-      return Error{fmt::format("cannot read {}: {}", path, std::strerror(errno))};
+    for (const std::string& path : bodyFiles_) {
+      Result<Document> body = Document::read(path);
+      if (!body) return body.error();
+      bodies_.push_back(*std::move(body));
     }
     options_.output = [this](const Trial::Output& output) { print(output); };
     if (explain_) options_.explain = [](const std::string& line) { say("  " + line); };
@@ -86,11 +85,9 @@ class Try final : public Verb {
   }
 
   Result<> feedBodies() {
-    for (const std::string& path : bodies_) {
-      std::ostringstream content;
-      content << std::ifstream(path, std::ios::binary).rdbuf();
-      const Bytes body = Bytes::adopt(std::move(content).str());
-      Result<> fed = feed(Message(body, isUtf8(body) ? BodyType::kText : BodyType::kBytes), path);
+    for (auto& [file, text] : bodies_) {
+      const Bytes body = Bytes::adopt(std::move(text));
+      Result<> fed = feed(Message(body, isUtf8(body) ? BodyType::kText : BodyType::kBytes), file->path);
       if (!fed) return fed;
     }
     return {};
@@ -121,9 +118,7 @@ class Try final : public Verb {
   }
 
   Result<> feedLine(std::string_view line, uint64_t number) {
-    if (number == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
-      return Error{"stdin is UTF-16; save it as UTF-8"};
-    }
+    if (number == 1 && isMarkedUtf16(line)) return Error{"stdin is UTF-16; save it as UTF-8"};
     line = trim(withoutBom(line));
     if (line.empty()) return {};
     Result<Message> sample = parseJsonLine(line);
@@ -169,11 +164,12 @@ class Try final : public Verb {
   }
 
   std::string file_;
-  std::vector<std::string> bodies_;
+  std::vector<std::string> bodyFiles_;
   std::vector<std::string> properties_;
   bool explain_ = false;
   std::string expectedFile_;
 
+  std::vector<Document> bodies_;
   Trial::Options options_;
   std::vector<std::pair<Field, Value>> settings_;
   std::optional<Expectations> expected_;

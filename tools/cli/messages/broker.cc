@@ -1,8 +1,6 @@
 #include <fmt/core.h>
-#include <sys/signalfd.h>
 
-#include <csignal>
-
+#include "deploy/supervisor/stop_signals.h"
 #include "tools/broker/trial_broker.h"
 #include "tools/cli/verb.h"
 #include "topology/base/log.h"
@@ -24,14 +22,9 @@ class Broker final : public Verb {
     if (!url || url->secure) {
       return complain(ExitStatus::kWrongCall, "--listen: expected HOST:PORT, got " + listen_);
     }
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
-    sigprocmask(SIG_BLOCK, &stops, nullptr);
-    const FileDescriptor signals(signalfd(-1, &stops, SFD_CLOEXEC));
-
     const auto loop = makeEventLoop();
+    bool stopping = false;
+    const StopSignals signals(*loop, [&] { stopping = true; });
     TrialBroker broker(*loop, std::min(megabytes_.value_or(2048), uint64_t{1} << 30) << 20);
     const Result<uint16_t> port = broker.listen(*url);
     if (!port) {
@@ -44,8 +37,6 @@ class Broker final : public Verb {
     fmt::print("listening on amqp://{}\n", url->address());
     std::fflush(stdout);
 
-    bool stopping = false;
-    const auto watch = loop->watch(signals.get(), [&](bool, bool) { stopping = true; });
     while (!stopping) {
       loop->turn(true);
       broker.endTurn();

@@ -61,7 +61,7 @@ class Receive final : public BrokerVerb {
     if (wanted == 0 || (draining_ && consumer.credit() <= 0)) return false;
     if (consumer.credit() * 2 < wanted) consumer.setCredit(wanted);
     if (!timeout_) return true;
-    const Duration left = *quietSince_ + fromSeconds(std::min(*timeout_, 1e9)) - Clock::now();
+    const Duration left = *quietSince_ + *timeout_ - Clock::now();
     if (left > Duration()) {
       wakeAfter(left);
       return true;
@@ -75,7 +75,7 @@ class Receive final : public BrokerVerb {
   std::string queue_;
   std::string topic_;
   std::optional<uint64_t> count_;
-  std::optional<double> timeout_;
+  std::optional<Duration> timeout_;
   amqp::Source source_;
   std::string lines_;
   std::vector<amqp::Delivery> unprinted_;

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
-#include <poll.h>
+#include <unistd.h>
 
 #include <cstring>
 
+#include "spouts/file/line_reader.h"
 #include "tools/cli/messages/broker_verb.h"
 #include "topology/amqp/publisher.h"
 #include "topology/base/text.h"
@@ -12,40 +13,6 @@ namespace millrace {
 namespace {
 
 constexpr size_t kLongestLine = size_t{512} << 20;
-
-// Lines of standard input. It never blocks, so that heartbeats go on while a person types.
-class InputLines {
- public:
-  // Nothing if no whole line has come yet.
-  Result<std::optional<std::string_view>> next() {
-    for (;;) {
-      size_t end = buffer_.find('\n', searched_);
-      if (end == std::string::npos && ended_ && start_ < buffer_.size()) end = buffer_.size();
-      if (end != std::string::npos) {
-        const std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
-        start_ = searched_ = end + 1;
-        return std::optional(line);
-      }
-      buffer_.erase(0, std::exchange(start_, 0));
-      searched_ = buffer_.size();
-      if (searched_ > kLongestLine) return Error{"it is longer than 512 MB"};
-      pollfd input{STDIN_FILENO, POLLIN};
-      if (ended_ || poll(&input, 1, 0) <= 0) return std::optional<std::string_view>();
-      std::array<char, 65536> piece;
-      const ssize_t size = read(STDIN_FILENO, piece.data(), piece.size());
-      if (size < 0) return Error{strerror(errno)};
-      buffer_.append(piece.data(), size);
-      ended_ = size == 0;
-    }
-  }
-  bool ended() const { return ended_; }
-
- private:
-  std::string buffer_;
-  size_t start_ = 0;
-  size_t searched_ = 0;
-  bool ended_ = false;
-};
 
 class Send final : public BrokerVerb {
  public:
@@ -73,7 +40,7 @@ class Send final : public BrokerVerb {
         },
         health());
     drive({&publisher}, [&] {
-      while (!finished_ && publisher.obstacle().empty() && sendLine(publisher)) {
+      while (!finished_ && publisher.obstacle().empty() && readLine(publisher)) {
       }
       return !finished_ || publisher.unsettled() > 0;
     });
@@ -81,25 +48,26 @@ class Send final : public BrokerVerb {
   }
 
   // False if there is no line yet.
-  bool sendLine(amqp::Publisher& publisher) {
-    const auto line = input_.next();
-    if (!line) {
-      stopAt(lineNumber_ + 1, line.error().message);
-    } else if (!*line) {
-      finished_ = input_.ended();
-      inputWatch_ = finished_
-                        ? nullptr
-                        : loop().watch(STDIN_FILENO, [this](bool, bool) { inputWatch_.reset(); });
-      return false;
-    } else if (++lineNumber_; !trim(withoutBom(**line)).empty()) {
-      Result<Message> message = parseJsonLine(trim(withoutBom(**line)));
-      if (message) {
-        publisher.send({.message = *std::move(message), .setsDestination = false}, lineNumber_);
-      } else {
-        stopAt(lineNumber_, message.error().message);
-      }
+  bool readLine(amqp::Publisher& publisher) {
+    const uint64_t number = input_.lineNumber() + 1;
+    switch (Bytes line; input_.next(line)) {
+      case LineReader::Step::kLine: send(publisher, trim(withoutBom(line)), number); return true;
+      case LineReader::Step::kWait:
+        inputWatch_ = loop().watch(STDIN_FILENO, [this](bool, bool) { inputWatch_.reset(); });
+        return false;
+      case LineReader::Step::kEnd: finished_ = true; break;
+      case LineReader::Step::kTooLong: stopAt(number, "it is longer than 512 MB"); break;
+      case LineReader::Step::kError: stopAt(number, std::strerror(errno)); break;
     }
-    return true;
+    inputWatch_.reset();
+    return false;
+  }
+
+  void send(amqp::Publisher& publisher, std::string_view line, uint64_t number) {
+    if (line.empty()) return;
+    Result<Message> message = parseJsonLine(line);
+    if (!message) return stopAt(number, message.error().message);
+    publisher.send({.message = *std::move(message), .setsDestination = false}, number);
   }
 
   void stopAt(uint64_t line, std::string_view reason) {
@@ -111,9 +79,9 @@ class Send final : public BrokerVerb {
   std::string topic_;
   bool create_ = false;
   amqp::Publisher::Options options_;
-  InputLines input_;
+  // It never blocks, so heartbeats go on while a person types.
+  LineReader input_{STDIN_FILENO, kLongestLine};
   std::unique_ptr<Watch> inputWatch_;
-  uint64_t lineNumber_ = 0;
   uint64_t confirmed_ = 0;
   std::string mistake_;
   bool finished_ = false;

@@ -55,9 +55,7 @@ class Run final : public Verb {
     }
     config.workers = workers_.value_or(config.workers);
     config.fileRoots.insert(config.fileRoots.end(), fileRoots_.begin(), fileRoots_.end());
-    RunOptions options;
-    constexpr double kLongestWait = 1e9;
-    if (untilIdle_) options.untilIdle = fromSeconds(std::min(*untilIdle_, kLongestWait));
+    RunOptions options{.untilIdle = untilIdle_};
     if (const Result<> served = askToServe(options); !served) {
       return complain(ExitStatus::kWrongCall, "--http: " + served.error().message);
     }
@@ -91,7 +89,7 @@ class Run final : public Verb {
   std::optional<LeftToken> leftToken_;
   std::string file_;
   std::optional<uint64_t> workers_;
-  std::optional<double> untilIdle_;
+  std::optional<Duration> untilIdle_;
   std::vector<std::string> fileRoots_;
 };
 

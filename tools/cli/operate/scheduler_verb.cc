@@ -73,8 +73,7 @@ ExitStatus SchedulerVerb::run() {
 
 ExitStatus DeploymentVerb::runOn(Scheduler& scheduler) {
   Deployment::Options options{.progress = say};
-  constexpr double kLongestWait = 1e9;
-  if (waitSeconds_) options.patience = fromSeconds(std::min(*waitSeconds_, kLongestWait));
+  if (wait_) options.patience = *wait_;
   Deployment deployment(scheduler, name_, options);
   return runOn(deployment);
 }
@@ -84,7 +83,7 @@ void DeploymentVerb::describeName(Arguments& arguments) {
 }
 
 void DeploymentVerb::describeWait(Arguments& arguments, std::string help) {
-  arguments.optional("--wait", &waitSeconds_, std::move(help) + "; 60 by default.");
+  arguments.optional("--wait", &wait_, std::move(help) + "; 60 by default.");
 }
 
 ExitStatus DeploymentVerb::conclude(const Deployment& deployment, const Result<>& result,

@@ -48,7 +48,7 @@ class DeploymentVerb : public SchedulerVerb {
   std::string name_;
 
  private:
-  std::optional<double> waitSeconds_;
+  std::optional<Duration> wait_;
 };
 
 }  // namespace millrace
