@@ -81,6 +81,11 @@ TEST(Substitution, EditsAndComputes) {
       {"s//:=gsub ;/e", "a1b2;\\d;!", "a!b!"},
       {"s//~=yyyy-MM-dd'T'HH:mm:ss.SSSXXX/e", "2023-11-14T23:13:20.005+01:00", "1700000000005"},
       {"s//~=EEE MMM d HH:mm:ss z yyyy/e", "Tue Nov 14 22:13:20 GMT 2023 more", "1700000000000"},
+      {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-11-14 23:13:20 CET", "1700000000000"},
+      {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-11-15 07:13:20 JST", "1700000000000"},
+      {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-11-14 16:13:20 CST", "1700000000000"},
+      {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-07-22 06:26:40 CEST", "1690000000000"},
+      {"s//~=u yyyy-MM-dd HH:mm:ss z/e", "2 2023-11-14 22:13:20 UTC", "1700000000000"},
   };
   for (const auto& [written, text, result] : cases) {
     EXPECT_EQ(substitute(written, text), result) << written;
@@ -104,6 +109,7 @@ TEST(Substitution, RefusesOrFailsWithTheCause) {
       {"s//:=pow/e", "", "expected a number"},
       {"s//:=md5 3/e", "", "takes no operand"},
       {"s//#=HH:mm:ss.SSSSSS/e", "", "write milliseconds as SSS"},
+      {"s//#=uuuu-MM/e", "", "write the year as yyyy"},
       {"s//#=yyyy-MM-ddTHH/e", "", "write 'T' for the letter"},
       {"s//+=1/e", "1.5", "failed: s//+=1/e: expected a whole number, got \"1.5\""},
       {"s//+=1.0/e", "nan", "expected a number"},
@@ -135,6 +141,20 @@ TEST(Substitution, DatesAreInTheLocalZone) {
       {FieldName: b, Template: 2023/11/15 07:13, Substitution: s//~=yyyy/MM/dd HH:mm/e})"));
   EXPECT_THAT(runMillrace({"try", file}, {.input = "{}", .environment = {"TZ=Asia/Tokyo"}}).out,
               HasSubstr(R"({"a":"Wed, 15 Nov 2023 7:13:20.005 AM +0900","b":"1699999980000"})"));
+}
+
+TEST(Substitution, DatesNameTheZoneAndTheWeekdayAsJavaDoes) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("node.yaml", formatter(R"(
+      {FieldName: a, Template: '1700400000000', Substitution: 's//#=u z/e'},
+      {FieldName: b, Template: '1690200000000', Substitution: 's//#=uu z/e'})"));
+  for (const auto& [zone, dates] : {std::pair("TZ=Europe/Paris", R"({"a":"7 CET","b":"01 CEST"})"),
+                                    {"TZ=Europe/London", R"({"a":"7 GMT","b":"01 BST"})"},
+                                    {"TZ=America/Chicago", R"({"a":"7 CST","b":"01 CDT"})"},
+                                    {"TZ=Etc/UTC", R"({"a":"7 UTC","b":"01 UTC"})"}}) {
+    EXPECT_THAT(runMillrace({"try", file}, {.input = "{}", .environment = {zone}}).out,
+                HasSubstr(dates));
+  }
 }
 
 // The new message as a JSON line, or the reason for the failure.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <unicode/smpdtfmt.h>
+#include <unicode/tzfmt.h>
 
 #include <cctype>
 
@@ -15,9 +16,20 @@ icu::UnicodeString toIcu(std::string_view text) {
   return icu::UnicodeString::fromUTF8({text.data(), static_cast<int32_t>(text.size())});
 }
 
+struct Translation {
+  std::string pattern;
+  // The letter of each field, in Java's terms.
+  std::string fields;
+  bool hasLongZoneName = false;
+
+  bool hasAnyOf(std::string_view letters) const {
+    return fields.find_first_of(letters) != std::string::npos;
+  }
+};
+
 // ICU's patterns are Java's but for a few letters, which must not be read as something else.
-Result<std::string> translate(std::string_view pattern) {
-  std::string translated;
+Result<Translation> translate(std::string_view pattern) {
+  Translation translated;
   bool quoted = false;
   while (!pattern.empty()) {
     const char letter = pattern[0];
@@ -29,15 +41,42 @@ Result<std::string> translate(std::string_view pattern) {
       return isField && letters.find(letter) != std::string_view::npos;
     };
     if (isAnyOf("S") && count != 3) return Error{"write milliseconds as SSS"};
-    if (isField && !isAnyOf("GyYMLwWDdFEaHkKhmsSzZX")) {
+    if (isAnyOf("u") && count > 2) return Error{"u is the day of the week; write the year as yyyy"};
+    if (isField && !isAnyOf("GyYMLwWDdFEuaHkKhmsSzZX")) {
       return Error{
           fmt::format("\"{0}\" is not a supported date field; write '{0}' for the letter", letter)};
     }
+    if (isField) translated.fields += letter;
+    translated.hasLongZoneName |= isAnyOf("z") && count > 3;
     // Repeating these further picks other forms in ICU, and none in Java.
-    translated.append(std::min(count, isAnyOf("GaZ") ? 1 : isAnyOf("MLE") ? 4 : count), letter);
+    const size_t most = isAnyOf("GaZ") ? 1 : isAnyOf("MLE") ? 4 : count;
+    translated.pattern.append(std::min(count, most), isAnyOf("u") ? 'e' : letter);
   }
   if (quoted) return Error{"a quote is not closed"};
+  if (translated.hasAnyOf("u") && translated.hasAnyOf("YwW")) {
+    return Error{"u counts from Monday, and Y, w and W from Sunday; use them in separate patterns"};
+  }
   return translated;
+}
+
+// ICU's `e` counts from the calendar's first day of the week, and Java's `u` from Monday.
+void startWeeksOnMonday(icu::SimpleDateFormat& format) {
+  const std::unique_ptr<icu::Calendar> calendar(format.getCalendar()->clone());
+  calendar->setFirstDayOfWeek(UCAL_MONDAY);
+  format.setCalendar(*calendar);
+}
+
+// American English has abbreviations only for its own zones, while Java has them all.
+void useAllZoneAbbreviations(icu::SimpleDateFormat& format, bool toPrint, UErrorCode& status) {
+  const std::unique_ptr<icu::TimeZoneFormat> zones(format.getTimeZoneFormat()->clone());
+  zones->setDefaultParseOptions(UTZFMT_PARSE_OPTION_ALL_STYLES |
+                                UTZFMT_PARSE_OPTION_TZ_DATABASE_ABBREVIATIONS);
+  icu::UnicodeString own;
+  zones->format(UTZFMT_STYLE_SPECIFIC_SHORT, format.getTimeZone(), icu::Calendar::getNow(), own);
+  if (toPrint && own.startsWith(u"GMT")) {
+    zones->adoptTimeZoneNames(icu::TimeZoneNames::createTZDBInstance(icu::Locale::getUS(), status));
+  }
+  format.setTimeZoneFormat(*zones);
 }
 
 }  // namespace
@@ -49,14 +88,19 @@ struct DatePattern::Engine {
 };
 
 Result<DatePattern> DatePattern::parse(std::string_view pattern) {
-  const Result<std::string> translated = translate(pattern);
+  const Result<Translation> translated = translate(pattern);
   if (!translated) return translated.error();
   UErrorCode status = U_ZERO_ERROR;
   DatePattern parsed;
-  parsed.engine_ = std::make_shared<Engine>(*translated, status);
+  parsed.engine_ = std::make_shared<Engine>(translated->pattern, status);
+  icu::SimpleDateFormat& format = parsed.engine_->format;
+  if (U_SUCCESS(status) && translated->hasAnyOf("z")) {
+    useAllZoneAbbreviations(format, !translated->hasLongZoneName, status);
+  }
   if (U_FAILURE(status)) return Error{u_errorName(status)};
+  if (translated->hasAnyOf("u")) startWeeksOnMonday(format);
   // The 31st of February is a mistake, and not a day in March.
-  parsed.engine_->format.setCalendarLenient(false);
+  format.setCalendarLenient(false);
   return parsed;
 }
 
