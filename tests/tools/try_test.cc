@@ -33,6 +33,23 @@ TEST_F(Verbs, TryPrintsEachMessageOfALoneBoltInOrder) {
 )"));
 }
 
+TEST_F(Verbs, UsualGuessesWorkOrAreAnswered) {
+  const std::tuple<std::vector<std::string>, int, std::string> cases[] = {
+      {{}, 2, "validate"},
+      {{"help", "run"}, 0, "--until-idle"},
+      {{"run", orders, "--worker", "2"}, 2, R"(no option --worker; did you mean "--workers"?)"},
+      {{"run", orders, "--until-idle", "soon"}, 2, "a time such as"},
+      {{"run", projectFile("examples/starter/topology.yaml"), "--until-idle", "5min"}, 0, "kettle"},
+      {{"status", "orders.yaml", "--local"}, 2, "not its file"},
+      {{"components", "http"}, 0, "CAFile"},
+      {{"try", splitter, "--body", folder.path()}, 2, "Is a directory"}};
+  for (const auto& [words, status, said] : cases) {
+    const Finished finished = runMillrace(words);
+    EXPECT_EQ(finished.status, status) << said;
+    EXPECT_THAT(finished.out + finished.err, HasSubstr(said));
+  }
+}
+
 TEST_F(Verbs, TryNamesAWrongLineAndGoesOn) {
   const Finished tried = runMillrace({"try", splitter}, {"<order/>\n" + list});
   EXPECT_EQ(tried.status, 1);

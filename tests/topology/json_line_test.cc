@@ -54,6 +54,7 @@ TEST(JsonLine, NamesWhatIsWrong) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"<order/>", "not valid JSON at column 1"},
       {R"({"body":"a"} x)", "column 14"},
+      {"{}\r{}\r", "CR alone"},
       {"[1]", "expected a JSON object"},
       {R"({"bdy":"x"})", "did you mean \"body\""},
       {R"({"type":"txet"})", "did you mean \"text\""},

@@ -3,9 +3,11 @@
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <iostream>
 
 #include "tools/cli/definition_options.h"
 #include "topology/base/text.h"
+#include "topology/config/value_types.h"
 
 namespace millrace {
 namespace {
@@ -21,7 +23,14 @@ T readAmount(const std::string& option, const std::string& text) {
   if constexpr (std::is_same_v<T, Duration>) {
     // Thirty years, which the clock can still add to the present.
     constexpr double kLongestWait = 1e9;
-    return fromSeconds(std::min(readAmount<double>(option, text), kLongestWait));
+    if (parseNumber<double>(text)) {
+      return fromSeconds(std::min(readAmount<double>(option, text), kLongestWait));
+    }
+    Duration time{};
+    Problems problems;
+    ValueType<Duration>::read(Setting::scalar({}, text, {}), time, problems);
+    if (problems.errorCount() == 0) return time;
+    throw CLI::ValidationError(option, problems.all().front().message);
   } else {
     const std::optional<T> number = parseNumber<T>(text);
     if (number && !text.starts_with('-') && std::isfinite(*number)) return *number;
@@ -49,6 +58,20 @@ void addArgument(CLI::App& command, const Arguments::Argument& argument) {
   std::visit(add, argument.target)->required(argument.required);
 }
 
+// Empty unless a word that was left over is an option. The parser would list them all, backwards.
+std::string unknownOptionOf(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  for (const std::string& word : command.remaining()) {
+    if (!word.starts_with("--")) continue;
+    const std::string given = word.substr(0, word.find('='));
+    return command.get_name() + " has no option " + given + "; " + suggestion(given, names);
+  }
+  return {};
+}
+
 ExitStatus run(int count, char** words, const std::string& ownFile) {
   CLI::App app("Millrace: " + std::string(kProgramSummary) + ".",
                ownFile.empty() ? "millrace" : "");
@@ -67,13 +90,23 @@ ExitStatus run(int count, char** words, const std::string& ownFile) {
       }
     }
   }
-  if (count > 1 && words[1][0] != '-' && std::ranges::count(names, words[1]) == 0) {
+  if (count == 1 || std::string_view(words[1]) == "help") {
+    const bool namesVerb = count > 2 && std::ranges::count(names, words[2]) > 0;
+    (count == 1 ? std::cerr : std::cout)
+        << (namesVerb ? app.get_subcommand(words[2])->help(app.get_name()) : app.help());
+    return count == 1 ? ExitStatus::kWrongCall : ExitStatus::kSuccess;
+  }
+  if (words[1][0] != '-' && std::ranges::count(names, words[1]) == 0) {
     return complain(ExitStatus::kWrongCall, std::string("unknown verb \"") + words[1] + "\"; " +
                                                 suggestion(words[1], names));
   }
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
+    for (const CLI::App* command : app.get_subcommands()) {
+      const std::string unknown = error.get_exit_code() != 0 ? unknownOptionOf(*command) : "";
+      if (!unknown.empty()) return complain(ExitStatus::kWrongCall, unknown);
+    }
     return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kWrongCall;
   }
   if (const Result<> applied = definitionOptions.apply(); !applied) {

@@ -20,7 +20,7 @@ struct Arguments {
                    std::optional<uint64_t>*, std::optional<double>*, std::optional<Duration>*>;
   struct Argument {
     // `FILE` for a positional one, `--workers` for an option. A bool is a flag, and a
-    // Duration is a number of seconds.
+    // Duration is seconds, or a time such as 5min.
     std::string name;
     Target target;
     std::string help;

@@ -101,6 +101,10 @@ class LineReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, LineRe
     thread_local rapidjson::Reader reader;
     const rapidjson::ParseResult result = reader.Parse<kFlags>(stream, *this);
     if (!error_.empty()) return Error{std::move(error_)};
+    if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular &&
+        trim(line).find('\r') != std::string_view::npos) {
+      return Error{"its lines end in CR alone; save it with LF or CRLF"};
+    }
     if (!result) {
       return Error{fmt::format("not valid JSON at column {}: {}", result.Offset() + 1,
                                GetParseError_En(result.Code()))};

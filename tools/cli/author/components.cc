@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "tools/cli/author/key_tables.h"
@@ -19,7 +20,7 @@ std::string kindOf(const ComponentType& type) {
 class Components final : public Verb {
  public:
   void describe(Arguments& arguments) override {
-    arguments.optional("NAME", &name_, "A type, whose keys are then listed.");
+    arguments.optional("NAME", &name_, "A type or an action, whose keys are then listed.");
     arguments.optional("--plugin", &plugins_, "A library whose types are listed too.");
     arguments.optional("--update-page", &page_, "Refreshes the key tables in a page of the docs.");
   }
@@ -41,12 +42,16 @@ class Components final : public Verb {
     std::vector<std::string> names;
     bool found = false;
     for (const ComponentType* type : componentTypes()) {
-      names.push_back(type->name);
+      if (std::ranges::count(names, type->name) == 0) names.push_back(type->name);
       if (!sameKey(type->name, name_)) continue;
       fmt::print("{}# The {} {}\n\n{}\n\n{}", std::exchange(found, true) ? "\n" : "", type->name,
                  kindOf(*type), type->summary, keyTables(*type));
     }
     if (found) return ExitStatus::kSuccess;
+    if (const Result<std::string> tables = tablesNamed("action " + name_)) {
+      fmt::print("# The {} action\n\nIts keys go under ActionArgument.\n\n{}", name_, *tables);
+      return ExitStatus::kSuccess;
+    }
     return complain(ExitStatus::kWrongCall,
                     fmt::format("no type is called \"{}\"; {}", name_, suggestion(name_, names)));
   }

@@ -61,6 +61,13 @@ std::string tablesOf(const std::function<void(Keys&)>& describe) {
   return out;
 }
 
+}  // namespace
+
+std::string keyTables(const ComponentType& type) {
+  const std::unique_ptr<Component> sample = type.make();
+  return tablesOf([&](Keys& keys) { sample->describe(keys); });
+}
+
 Result<std::string> tablesNamed(std::string_view subject) {
   if (subject == "topology") return tablesOf(describeTopologyFile);
   if (subject == "limits") return tablesOf(describeLimits);
@@ -75,13 +82,6 @@ Result<std::string> tablesNamed(std::string_view subject) {
   const ComponentType* type = findComponentType(kind, subject.substr(subject.find(' ') + 1));
   if (type == nullptr) return Error{fmt::format("there is no \"{}\" to list the keys of", subject)};
   return keyTables(*type);
-}
-
-}  // namespace
-
-std::string keyTables(const ComponentType& type) {
-  const std::unique_ptr<Component> sample = type.make();
-  return tablesOf([&](Keys& keys) { sample->describe(keys); });
 }
 
 Result<std::string> withKeyTables(std::string_view page) {

@@ -10,8 +10,10 @@ namespace millrace {
 // A Markdown table of the type's keys, and one for each section beneath them.
 std::string keyTables(const ComponentType& type);
 
+// The same for `bolt select`, `spout jms`, `action http`, `topology` or `entry`.
+Result<std::string> tablesNamed(std::string_view subject);
+
 // The page with fresh tables between each `<!-- keys: bolt select -->` and `<!-- end keys -->`.
-// Besides spouts and bolts, a marker may name `topology`, `entry` or `action http`.
 Result<std::string> withKeyTables(std::string_view page);
 
 }  // namespace millrace
