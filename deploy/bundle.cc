@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "deploy/shipping.h"
 #include "topology/config/sources.h"
 #include "topology/definition/topology_file.h"
 #include "topology/tracking/tuple_ids.h"
@@ -37,6 +38,8 @@ std::optional<Bundle> Bundle::pack(const std::string& path, Problems& problems) 
   for (const auto& [name, text] : sources.files) (*bundle.record.mutable_files())[name] = text;
   for (const auto& [name, text] : sources.variables)
     (*bundle.secrets.mutable_variables())[name] = text;
+  gatherFiles(sources.runTimeFiles, bundle.secrets, problems);
+  if (problems.errorCount() > 0) return std::nullopt;
   return bundle;
 }
 
@@ -53,7 +56,11 @@ Result<Bundle> Bundle::unpack(proto::Record record, proto::Secrets secrets) {
   if (!topology) return Error{problems.describe()};
   topology->name = record.name();
   std::ranges::copy(record.file_roots(), std::back_inserter(topology->config.fileRoots));
-  return Bundle{std::move(record), std::move(secrets), *std::move(topology)};
+  Bundle bundle{std::move(record), std::move(secrets), *std::move(topology)};
+  for (const RunTimeFile& named : sources.runTimeFiles) {
+    if (named.kind == RunTimeFile::Kind::kWorkingFolder) bundle.workingFolders.insert(named.path);
+  }
+  return bundle;
 }
 
 void Bundle::makeFirstRevision(uint32_t workers, uint32_t defaultThreads) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "proto/deployment.pb.h"
 #include "topology/api/topology.h"
@@ -14,6 +15,8 @@ struct Bundle {
   proto::Record record;
   proto::Secrets secrets;
   Topology topology;
+  // Where its commands run, unless that is an absolute path. Only `unpack` sets it.
+  std::set<std::string> workingFolders;
 
   // Loads a file, noting each file and variable that it uses. The size and the keys are left unset.
   static std::optional<Bundle> pack(const std::string& path, Problems& problems);

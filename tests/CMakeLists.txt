@@ -35,6 +35,8 @@ millrace_suite(tools millrace_components)
 millrace_suite(brokers millrace_components)
 add_dependencies(brokers_tests millrace scripted_millrace)
 millrace_suite(end_to_end millrace_components millrace_deploy)
+millrace_suite(stored millrace_deploy millrace_components yaml-cpp)
+add_dependencies(stored_tests millrace)
 millrace_suite(watch millrace_deploy yaml-cpp)
 add_dependencies(watch_tests scripted_millrace)
 

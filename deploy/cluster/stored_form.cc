@@ -1,62 +1,67 @@
 #include "deploy/cluster/stored_form.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <openssl/evp.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
-#include <array>
+#include "deploy/gzip.h"
+#include "topology/tracking/tuple_ids.h"
 
 namespace millrace {
 namespace {
 
-constexpr int kWindowWithGzipHeader = MAX_WBITS + 16;
-// No Record begins so: the first byte would be a field of wire type 7.
-constexpr std::string_view kGzipMark = "\x1f\x8b";
-constexpr size_t kLargestRecord = size_t{256} << 20;
+// What the record gains when workers are scaled away.
+constexpr size_t kRoomForCounts = size_t{8} << 10;
 
-// Empty unless the stream ends well.
-std::string pump(z_stream& stream, std::string_view input, int (*step)(z_stream*, int), int flush) {
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
-  stream.avail_in = input.size();
-  std::string output;
-  std::array<char, size_t{16} << 10> piece;
-  int state = Z_OK;
-  while (state == Z_OK && output.size() <= kLargestRecord) {
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = piece.size();
-    state = step(&stream, flush);
-    output.append(piece.data(), piece.size() - stream.avail_out);
-  }
-  return state == Z_STREAM_END ? output : std::string();
+uint64_t digestOf(std::string_view annex) {
+  return hashText(annex, 0) | 1;
 }
 
-std::string gunzipped(std::string_view bytes) {
-  z_stream stream{};
-  inflateInit2(&stream, kWindowWithGzipHeader);
-  std::string plain = pump(stream, bytes, inflate, Z_NO_FLUSH);
-  inflateEnd(&stream);
-  return plain;
+void attachFiles(Stored& stored, std::string_view bytes) {
+  proto::Annex annex;
+  if (stored.record.annex_digest() == digestOf(bytes) && annex.ParseFromString(gunzipped(bytes))) {
+    stored.record.mutable_files()->swap(*annex.mutable_definition());
+    stored.secrets.mutable_files()->swap(*annex.mutable_shipped());
+  } else {
+    stored.secrets.set_revision(0);
+  }
+  stored.record.clear_annex_digest();
 }
 
 }  // namespace
 
 std::string gzipped(const proto::Record& record) {
-  z_stream stream{};
-  deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, kWindowWithGzipHeader, MAX_MEM_LEVEL,
-               Z_DEFAULT_STRATEGY);
-  std::string packed = pump(stream, record.SerializeAsString(), deflate, Z_FINISH);
-  deflateEnd(&stream);
-  return packed;
+  return gzipped(record.SerializeAsString());
 }
 
-Result<Stored> parseStored(const std::string& record, const std::string& secrets) {
+std::string detachFiles(Stored& stored) {
+  proto::Annex annex;
+  annex.mutable_definition()->swap(*stored.record.mutable_files());
+  annex.mutable_shipped()->swap(*stored.secrets.mutable_files());
+  std::string plain;
+  {
+    // The same files must give the same bytes, so that a rescale leaves the annex alone.
+    google::protobuf::io::StringOutputStream sink(&plain);
+    google::protobuf::io::CodedOutputStream out(&sink);
+    out.SetSerializationDeterministic(true);
+    annex.SerializeToCodedStream(&out);
+  }
+  std::string bytes = gzipped(plain);
+  stored.record.set_annex_digest(digestOf(bytes));
+  return bytes;
+}
+
+Result<Stored> parseStored(const std::string& record, const std::string& secrets,
+                           std::string_view annex) {
   Stored stored;
-  if (!stored.record.ParseFromString(record.starts_with(kGzipMark) ? gunzipped(record) : record) ||
+  // No Record begins as gzip does: the first byte would be a field of wire type 7.
+  if (!stored.record.ParseFromString(isGzipped(record) ? gunzipped(record) : record) ||
       !stored.secrets.ParseFromString(secrets) || stored.record.size().workers() == 0 ||
       stored.record.size().threads() == 0) {
     return Error{"does not hold a submitted topology"};
   }
+  if (stored.record.annex_digest() != 0) attachFiles(stored, annex);
   return stored;
 }
 
@@ -78,11 +83,10 @@ std::string fromBase64(std::string_view text) {
 }
 
 std::string objectionToSize(size_t bytes, size_t limit, std::string_view store) {
-  constexpr size_t kRoomForCounts = size_t{8} << 10;
   if (bytes + kRoomForCounts <= limit) return {};
   return fmt::format(
       "the topology's files and variables take {} KB when compressed, and {} has room for {} KB; "
-      "split it into several topologies",
+      "strip its plug-ins, or put large scripts and data on the hosts, at absolute paths",
       (bytes + 1023) >> 10, store, (limit - kRoomForCounts) >> 10);
 }
 

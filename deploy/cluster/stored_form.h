@@ -6,8 +6,12 @@
 namespace millrace {
 
 std::string gzipped(const proto::Record& record);
-// The record may be gzipped. The version is left empty.
-Result<Stored> parseStored(const std::string& record, const std::string& secrets);
+// Takes the files out of both, and gives them as a gzipped Annex.
+std::string detachFiles(Stored& stored);
+// The record may be gzipped. The version is left empty. If the record has an annex and this is
+// another, an update is half done: then there are no files, and the secrets are of revision 0.
+Result<Stored> parseStored(const std::string& record, const std::string& secrets,
+                           std::string_view annex = {});
 
 std::string toBase64(std::string_view bytes);
 // Empty if it is not base64.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "deploy/gzip.h"
 #include "deploy/outline.h"
 
 namespace millrace {
@@ -38,6 +38,9 @@ Parts partsOf(const Bundle& bundle) {
   Parts parts;
   addSettings(parts, bundle);
   parts.insert(bundle.topology.code.begin(), bundle.topology.code.end());
+  for (const auto& [path, file] : bundle.secrets.files()) {
+    parts["file " + path] = fmt::format("{} {}", file.is_executable(), gunzipped(file.gzipped()));
+  }
   for (const ComponentDefinition& component : bundle.topology.components) {
     const std::string name =
         (component.kind == ComponentKind::kSpout ? "spout " : "bolt ") + component.id;
@@ -61,7 +64,8 @@ Parts partsOf(const Bundle& bundle) {
 void listMissing(const Parts& from, const Parts& in, std::string_view verb, Changes& changes) {
   for (const auto& [name, text] : from) {
     const size_t colon = name.find(": ");
-    const bool ownerKept = colon == std::string::npos || in.contains(name.substr(0, colon));
+    const bool ownerKept = colon == std::string::npos || name.starts_with("file ") ||
+                           in.contains(name.substr(0, colon));
     if (!in.contains(name) && ownerKept) changes.lines.push_back(fmt::format("{} {}", verb, name));
   }
 }

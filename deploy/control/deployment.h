@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "deploy/bundle.h"
+#include "deploy/control/waiting.h"
+#include "deploy/scaling.h"
 #include "deploy/scheduler.h"
 #include "topology/base/clock.h"
 
@@ -32,10 +33,6 @@ class Deployment {
   // Starts the topology, or updates the one that is running.
   Result<> submit(Bundle bundle, const Submission& submission);
 
-  struct Scaling {
-    std::optional<uint32_t> workers;
-    std::map<std::string, uint32_t> tasks;
-  };
   Result<> scale(const Scaling& scaling);
   Result<> setActive(bool active);
   // Drains, for at most the patience, and then stops and forgets the topology.
@@ -50,8 +47,6 @@ class Deployment {
   bool wasRefused() const { return wasRefused_; }
 
  private:
-  using Condition = std::function<bool(const proto::WorkerStatus&)>;
-
   // What the scheduler would change in how the workers are hosted. It may refuse.
   Result<std::vector<std::string>> review(const Bundle& bundle);
   Result<> create(Bundle bundle, const Submission& submission);
@@ -64,9 +59,8 @@ class Deployment {
   Result<Stored> edit(const std::function<void(Stored&)>& change);
   Result<> write(const Stored& stored);
   Result<> drain();
-  // Until the record's workers, and any surplus ones, all meet the condition. A failed worker or
-  // the end of patience is an error that says what each one lacks.
-  Result<proto::Status> await(std::string_view goal, const Condition& holds);
+  // For the record's workers, and any surplus ones.
+  Result<> await(std::string_view goal, const WorkerCondition& holds);
   Result<> awaitReady(const proto::Size& size);
 
   Scheduler& scheduler_;
@@ -74,9 +68,5 @@ class Deployment {
   Options options_;
   bool wasRefused_ = false;
 };
-
-// Changes `size`, unless the topology can't be scaled that way.
-Result<> applyScaling(const Topology& topology, const Deployment::Scaling& scaling,
-                      proto::Size& size);
 
 }  // namespace millrace

@@ -27,8 +27,8 @@ http::Response fileResponse(std::string_view path) {
            {"Content-Security-Policy", kPolicy}}};
 }
 
-Result<Deployment::Scaling> scalingOf(const http::Request& request) {
-  Deployment::Scaling scaling;
+Result<Scaling> scalingOf(const http::Request& request) {
+  Scaling scaling;
   if (request.query.contains("workers")) {
     scaling.workers = parseNumber<uint32_t>(request.parameter("workers"));
     if (!scaling.workers) return Error{"workers must be a whole number"};
@@ -46,7 +46,7 @@ http::Response change(const Dashboard& dashboard, const http::Request& request) 
   const std::string name = request.parameter("name");
   Result<> changed;
   if (request.path == "/api/scale") {
-    const Result<Deployment::Scaling> scaling = scalingOf(request);
+    const Result<Scaling> scaling = scalingOf(request);
     if (!scaling) return {400, scaling.error().message};
     changed = dashboard.scale(name, *scaling);
   } else {

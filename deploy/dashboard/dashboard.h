@@ -1,7 +1,7 @@
 #pragma once
 
-#include "deploy/control/deployment.h"
 #include "deploy/http/server.h"
+#include "deploy/scaling.h"
 
 namespace millrace {
 
@@ -15,7 +15,7 @@ struct Dashboard {
   std::function<Result<std::vector<std::string>>()> names;
   std::function<Result<proto::Status>(const std::string& name, bool bodies)> status;
   std::function<Result<>(const std::string& name, bool active)> setActive;
-  std::function<Result<>(const std::string& name, const Deployment::Scaling&)> scale;
+  std::function<Result<>(const std::string& name, const Scaling&)> scale;
 
   http::Response operator()(const http::Request& request) const;
 };

@@ -121,8 +121,10 @@ std::string objectionTo(const Stored& stored, const Hosting& hosting) {
   if (hosting.program.value_or("").empty()) {
     return "give an --image that has millrace; deploy/Containerfile builds one";
   }
-  return objectionToSize(gzipped(stored.record).size() + stored.secrets.ByteSizeLong(), kLargestMap,
-                         "a ConfigMap");
+  const size_t record = gzipped(stored.record).size();
+  const size_t secrets = stored.secrets.ByteSizeLong();
+  return objectionToSize(std::max(record, secrets), kLargestMap,
+                         record > secrets ? "a ConfigMap" : "a Secret");
 }
 
 std::string recordMap(const proto::Record& record, const std::string& version) {

@@ -42,6 +42,10 @@ Placement placementOf(const JsonView& pod) {
                       .trouble = troubleOf(pod["status"]),
                       .id = fmt::format("/api/v1/namespaces/{}/pods/{}:{}/proxy",
                                         pod["metadata"]["namespace"].text(), name, kHttpPort)};
+  if (pod["metadata"]["deletionTimestamp"]) {
+    placement.trouble =
+        "its pod is terminating; if the node is lost, delete that or taint it out-of-service";
+  }
   if (const std::string address = pod["status"]["podIP"].text(); !address.empty()) {
     placement.url = "http://" + http::Address{address, kHttpPort}.text();
   }

@@ -5,6 +5,7 @@
 #include "deploy/bundle.h"
 #include "deploy/cluster/relay.h"
 #include "deploy/endpoints/endpoints.h"
+#include "deploy/node/shipped_folder.h"
 #include "deploy/supervisor/stop_signals.h"
 #include "deploy/supervisor/supervisor.h"
 #include "topology/base/log.h"
@@ -79,6 +80,10 @@ class Node {
     if (stored_.secrets.revision() != revision()) return {};
     Result<Bundle> bundle = Bundle::unpack(stored_.record, stored_.secrets);
     if (!bundle) return bundle.error();
+    // On one machine the files themselves are at hand.
+    if (options_.worker) {
+      if (Result<> unpacked = unpackFiles(*bundle); !unpacked) return unpacked;
+    }
     topology_ = std::move(bundle->topology);
     Supervisor::Setup setup{stored_.record.size(), stored_.record.paused(), !options_.worker};
     if (options_.worker) {
@@ -98,6 +103,14 @@ class Node {
     log::info(fmt::format("starting revision {} of {}", revision(), topology_.name));
     supervisor_.emplace(topology_, *loop_, std::move(setup));
     return {};
+  }
+
+  Result<> unpackFiles(const Bundle& bundle) try {
+    shipped_.emplace(bundle);
+    return {};
+  } catch (const std::system_error& error) {
+    return Error{
+        fmt::format("its files can't be unpacked beneath $TMPDIR or /tmp: {}", error.what())};
   }
 
   void fail(const std::string& reason) {
@@ -160,6 +173,7 @@ class Node {
   std::unique_ptr<EventLoop> loop_ = makeEventLoop();
   StopSignals signals_{*loop_, [this] { end(NodeEnd::kStopped); }};
   std::unique_ptr<Timer> timer_ = loop_->timer([this] { follow(); });
+  std::optional<ShippedFolder> shipped_;
   Topology topology_;
   std::optional<Supervisor> supervisor_;
   PeerBook peers_;

@@ -18,7 +18,7 @@ namespace millrace {
 
 std::string NodeFolder::fingerprint() const {
   std::string all;
-  for (const char* file : {"record", "secrets", "peers"}) {
+  for (const char* file : {"record", "secrets", "annex", "peers"}) {
     struct stat about{};
     ::stat(path(file).c_str(), &about);
     all += fmt::format("{} {} {}.{};", about.st_ino, about.st_size, about.st_mtim.tv_sec,
@@ -32,7 +32,8 @@ Result<Stored> NodeFolder::read() const {
   if (!record) return record.error();
   const Result<Document> secrets = Document::read(path("secrets"));
   if (!secrets) return secrets.error();
-  Result<Stored> stored = parseStored(record->text, secrets->text);
+  const Result<Document> annex = Document::read(path("annex"));
+  Result<Stored> stored = parseStored(record->text, secrets->text, annex ? annex->text : "");
   if (!stored) return Error{fmt::format("{} {}", path_, stored.error().message)};
   stored->version = record->text;
   return stored;

@@ -9,6 +9,7 @@ namespace millrace {
 // The folder that a `millrace worker` process follows. Its scheduler replaces these files:
 //   record    a Record message, which may be gzipped
 //   secrets   a Secrets message
+//   annex     if the record says so, a gzipped Annex message
 //   peers     in a cluster, a line `WORKER THREAD HOST:PORT` for each loop; a later line wins
 class NodeFolder {
  public:
@@ -17,7 +18,7 @@ class NodeFolder {
   const std::string& path() const { return path_; }
   std::string path(std::string_view file) const { return path_ + "/" + std::string(file); }
 
-  // Differs whenever one of the three files has been replaced.
+  // Differs whenever one of the files has been replaced.
   std::string fingerprint() const;
   // Its version is the record's bytes.
   Result<Stored> read() const;

@@ -7,8 +7,7 @@
 namespace millrace {
 namespace {
 
-Result<> scale(const Topology& topology, Supervisor& supervisor,
-               const Deployment::Scaling& scaling) {
+Result<> scale(const Topology& topology, Supervisor& supervisor, const Scaling& scaling) {
   if (supervisor.isStopping()) return Error{"it is stopping"};
   proto::Size size = supervisor.status().size();
   if (Result<> applied = applyScaling(topology, scaling, size); !applied) return applied;
@@ -42,10 +41,8 @@ http::Server::Handler runSite(const Topology& topology, std::optional<Supervisor
             supervisor->setPaused(!active);
             return Result<>();
           },
-      .scale =
-          [&](const std::string& /*name*/, const Deployment::Scaling& scaling) {
-            return scale(topology, *supervisor, scaling);
-          }};
+      .scale = [&](const std::string& /*name*/,
+                   const Scaling& scaling) { return scale(topology, *supervisor, scaling); }};
   return [endpoints, dashboard](const http::Request& request) {
     std::optional<http::Response> response = endpoints.answer(request);
     return response ? *std::move(response) : dashboard(request);

@@ -32,6 +32,10 @@ std::string troubleOf(const JsonView& allocation) {
                                              "Failed Validation", "Task hook failed"};
   JsonView chosen;
   for (const JsonView& event : task["Events"].items()) {
+    // Nomad kills a task whose template has failed, and only this event says so.
+    if (event["Type"].text() == "Killing" && event["FailsTask"].isTrue()) {
+      return event["DisplayMessage"].text();
+    }
     if (kCauses.contains(event["Type"].text()) || !kCauses.contains(chosen["Type"].text())) {
       chosen = event;
     }

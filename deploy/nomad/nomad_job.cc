@@ -16,7 +16,7 @@ constexpr uint32_t kMegahertzForEachThread = 250;
 constexpr std::string_view kJob = R"({{"Job": {{
   "ID": {name}, "Type": "service",
   "Meta": {{"millrace_program": {program}, "millrace_memory": "{memory}",
-            "millrace_threads": "{threads}"}},
+            "millrace_threads": "{threads}", "millrace_annex": "yes"}},
   "TaskGroups": [{{
     "Name": "{group}", "Count": {workers},
     "Spreads": [{{"Attribute": "${{node.unique.id}}", "Weight": 100}}],
@@ -51,20 +51,27 @@ std::string followedFile(std::string_view file, const std::string& source) {
 }
 
 std::string templatesFor(const std::string& name) {
-  const auto item = [&](const std::string& key) {
-    return followedFile(key, "{{with nomadVar \"" + variableOf(name) + "\"}}{{." + key +
-                                 ".Value | base64Decode}}{{end}}");
+  const auto [first, second, third] = variablesOf(name);
+  const auto with = [](const std::string& variable, const std::string& text) {
+    return "{{with nomadVar \"" + variable + "\"}}" + text + "{{end}}";
   };
+  const auto item = [](const std::string& key) { return "{{." + key + ".Value | base64Decode}}"; };
+  // A template waits for any variable that it names, and the other two exist only for an annex.
+  const std::string annex = "{{if .annex.Value}}" + item("annex") + with(second, item("annex")) +
+                            with(third, item("annex")) + "{{end}}";
   // Tags come sorted, so `WORKER THREAD` is the first.
   const std::string peers = "{{range nomadService \"job-" + name + "." + serviceOf(name, "peers") +
                             "\"}}{{index .Tags 0}} {{.Address}}:{{.Port}}\n{{end}}";
-  return fmt::format("{}, {}, {}", item("record"), item("secrets"), followedFile("peers", peers));
+  return fmt::format("{}, {}, {}, {}", followedFile("record", with(first, item("record"))),
+                     followedFile("secrets", with(first, item("secrets"))),
+                     followedFile("annex", with(first, annex)), followedFile("peers", peers));
 }
 
 }  // namespace
 
-std::string variableOf(const std::string& name) {
-  return "nomad/jobs/" + name;
+std::array<std::string, 3> variablesOf(const std::string& name) {
+  const std::string job = "nomad/jobs/" + name;
+  return {job, fmt::format("{}/{}", job, kGroup), fmt::format("{}/{}/{}", job, kGroup, kTask)};
 }
 
 std::string httpServiceOf(const std::string& name) {
@@ -103,6 +110,10 @@ Hosting hostingOf(const JsonView& job) {
   if (!isOurs(job)) return {};
   return {job["Meta"]["millrace_program"].text(),
           parseNumber<uint64_t>(job["Meta"]["millrace_memory"].text())};
+}
+
+bool readsAnnex(const JsonView& job) {
+  return static_cast<bool>(job["Meta"]["millrace_annex"]);
 }
 
 uint32_t threadsOf(const JsonView& job) {

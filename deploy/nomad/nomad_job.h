@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "deploy/cluster/hosting.h"
 #include "deploy/cluster/json_view.h"
 #include "proto/deployment.pb.h"
@@ -10,8 +12,8 @@ namespace millrace::nomad {
 inline constexpr std::string_view kGroup = "workers";
 inline constexpr std::string_view kTask = "worker";
 
-// The one variable that a job's tasks may read with no policy of their own.
-std::string variableOf(const std::string& name);
+// The variables of the job, of its group and of its task.
+std::array<std::string, 3> variablesOf(const std::string& name);
 // Where each worker's HTTP endpoints are listed.
 std::string httpServiceOf(const std::string& name);
 
@@ -22,5 +24,7 @@ std::string jobFor(const proto::Record& record, const Hosting& hosting);
 bool isOurs(const JsonView& job);
 Hosting hostingOf(const JsonView& job);
 uint32_t threadsOf(const JsonView& job);
+// A job of release 0.1 does not.
+bool readsAnnex(const JsonView& job);
 
 }  // namespace millrace::nomad

@@ -5,28 +5,16 @@
 #include <algorithm>
 #include <thread>
 
-#include "deploy/cluster/stored_form.h"
 #include "deploy/nomad/allocations.h"
 #include "deploy/nomad/nomad_job.h"
 #include "deploy/nomad/nomad_logs.h"
+#include "deploy/nomad/variables.h"
 #include "topology/base/clock.h"
 
 namespace millrace {
 namespace {
 
 using std::chrono::seconds;
-
-constexpr size_t kLargestVariable = size_t{64} << 10;
-
-std::string itemsOf(const Stored& stored) {
-  return fmt::format(R"({{"Items": {{"record": "{}", "secrets": "{}"}}}})",
-                     toBase64(gzipped(stored.record)),
-                     toBase64(stored.secrets.SerializeAsString()));
-}
-
-bool holdsRecord(const JsonView& variable) {
-  return variable["Items"]["record"] && variable["Items"]["secrets"];
-}
 
 std::string nameInUse(const std::string& name, std::string_view by) {
   return fmt::format(
@@ -50,15 +38,7 @@ class NomadScheduler final : public Scheduler {
   }
 
   Result<std::optional<Stored>> read(const std::string& name) override {
-    const Result<JsonView> variable = api_.get(variablePath(name));
-    if (!variable) return variable.error();
-    if (!holdsRecord(*variable)) return std::optional<Stored>();
-    const JsonView items = (*variable)["Items"];
-    Result<Stored> stored =
-        parseStored(fromBase64(items["record"].text()), fromBase64(items["secrets"].text()));
-    if (!stored) return Error{nomad::variableOf(name) + " " + stored.error().message};
-    stored->version = std::to_string((*variable)["ModifyIndex"].number());
-    return std::optional(*std::move(stored));
+    return nomad::Variables(api_, name).read();
   }
 
   Result<Review> review(const Stored& next) override {
@@ -66,10 +46,10 @@ class NomadScheduler final : public Scheduler {
     const Result<JsonView> job = api_.get("job/" + name);
     if (!job) return job.error();
     if (*job && !nomad::isOurs(*job)) return Review{nameInUse(name, "job")};
-    const Result<JsonView> variable = api_.get(variablePath(name));
-    if (!variable) return variable.error();
-    if (*variable && !holdsRecord(*variable)) return Review{nameInUse(name, "variable")};
-    Review review{objectionToSize(itemsOf(next).size(), kLargestVariable, "a Nomad variable")};
+    const Result<bool> taken = nomad::Variables(api_, name).areTaken(next);
+    if (!taken) return taken.error();
+    if (*taken) return Review{nameInUse(name, "variable")};
+    Review review{nomad::Variables::objectionTo(next)};
     if (*job) review.changes = hosting_.changesTo(nomad::hostingOf(*job));
     // A plan finds what Nomad would refuse, such as a token that may not submit jobs.
     const Result<JsonView> plan = api_.put("job/" + name + "/plan", jobFor(next.record, *job));
@@ -78,9 +58,7 @@ class NomadScheduler final : public Scheduler {
   }
 
   Result<bool> write(const Stored& stored) override {
-    return api_.putUnlessChanged(fmt::format("{}?cas={}", variablePath(stored.record.name()),
-                                             stored.version.empty() ? "0" : stored.version),
-                                 itemsOf(stored));
+    return nomad::Variables(api_, stored.record.name()).write(stored);
   }
 
   // Scaling keeps what an operator has added to the job, such as constraints.
@@ -89,7 +67,10 @@ class NomadScheduler final : public Scheduler {
     const Result<JsonView> job = api_.get(path);
     if (!job) return job.error();
     if (*job && !nomad::isOurs(*job)) return Error{nameInUse(record.name(), "job")};
-    const bool fits = nomad::threadsOf(*job) == record.size().threads() &&
+    const Result<bool> annexed = nomad::Variables(api_, record.name()).haveAnnex();
+    if (!annexed) return annexed.error();
+    const bool fits = (!*annexed || nomad::readsAnnex(*job)) &&
+                      nomad::threadsOf(*job) == record.size().threads() &&
                       hosting_.changesTo(nomad::hostingOf(*job)).empty() &&
                       !(*job)["Stop"].isTrue();
     const std::string count = fmt::format(R"({{"Count": {}, "Target": {{"Group": "{}"}}}})",
@@ -117,7 +98,7 @@ class NomadScheduler final : public Scheduler {
       if (done) done = poll(path + "/allocations", seconds(35), haveEnded);
       if (done) done = api_.remove(path + "?purge=true");
     }
-    return done ? api_.remove(variablePath(name)) : done;
+    return done ? nomad::Variables(api_, name).remove() : done;
   }
 
   Result<std::vector<Placement>> placements(const std::string& name) override {
@@ -129,10 +110,6 @@ class NomadScheduler final : public Scheduler {
   }
 
  private:
-  static std::string variablePath(const std::string& name) {
-    return "var/" + nomad::variableOf(name);
-  }
-
   std::string jobFor(const proto::Record& record, const JsonView& running) const {
     return nomad::jobFor(record, hosting_.over(nomad::hostingOf(running)));
   }

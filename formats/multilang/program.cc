@@ -4,6 +4,7 @@
 
 #include "formats/multilang/frames.h"
 #include "formats/regex/regex.h"
+#include "topology/config/run_time_files.h"
 
 namespace millrace::multilang {
 namespace {
@@ -46,7 +47,7 @@ void Program::prepare(const Given& given, Declaration& declaration) {
   }
   if (timeout <= Duration::zero()) given.error("timeout", "give a time above 0");
   expectMap(conf, given.problems());
-  command.folder = given.place("directory").resolve(command.folder.empty() ? "." : command.folder);
+  command.folder = locateWorkingFolder(given.place("directory"), command.folder, command.arguments);
   for (const auto& [name, value] : environment_) {
     command.environment.push_back(fmt::format("{}={}", name, value));
   }

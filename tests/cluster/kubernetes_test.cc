@@ -2,6 +2,7 @@
 #include "deploy/kubernetes/kubernetes_scheduler.h"
 #include "tests/cluster/kubernetes_cluster.h"
 #include "tests/cluster/on_cluster.h"
+#include "tests/cluster/shipped_app.h"
 
 namespace millrace::test {
 namespace {
@@ -52,6 +53,17 @@ TEST_F(Kubernetes, RunsTheVerbsUnderLoadWithNoLossAndNoDuplicate) {
   await("the objects to go", [] {
     return cluster().kubectl({"get", "statefulsets,pods,services,secrets,configmaps"}).empty();
   });
+}
+
+TEST_F(Kubernetes, ShipsFilesInTheSecret) {
+  const ShippedApp app("carried", "first");
+  for (const char* mark : {"first", "second"}) {
+    app.setMark(mark);
+    const Finished submitted = app.submit(verbs(), {"--image", kImage});
+    EXPECT_EQ(submitted.status, 0) << submitted.err;
+    app.awaitMark(mark);
+  }
+  verbs().run({"kill", "carried"});
 }
 
 TEST_F(Kubernetes, TheRecordIsChangedByCompareAndSwap) {

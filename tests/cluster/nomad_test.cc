@@ -5,7 +5,10 @@
 
 #include "deploy/nomad/nomad_scheduler.h"
 #include "tests/cluster/on_cluster.h"
+#include "tests/cluster/shipped_app.h"
 #include "tests/cluster_rig/nomad_cluster.h"
+#include "topology/base/text.h"
+#include "topology/config/document.h"
 
 namespace millrace::test {
 namespace {
@@ -179,7 +182,7 @@ TEST_F(Nomad, BadInputLeavesWhatRunsAsItWas) {
         path "*" { capabilities = ["read", "write"] }
       })");
   const std::string changed = writeTopology(folder_, name_, "topology.max.spout.pending: 5");
-  const std::string huge = folder_.write("huge.yaml", text + "# " + noise(100'000));
+  const std::string huge = folder_.write("huge.yaml", text + "# " + noise(300'000));
   const struct {
     Words words;
     Words environment;
@@ -206,7 +209,7 @@ TEST_F(Nomad, BadInputLeavesWhatRunsAsItWas) {
       {{"kill", "theirs"}, {}, 2, "no topology is called"},
       {{"submit", file, "--image", "x"}, {}, 2, "--kubernetes"},
       {{"submit", changed, "--memory", "1"}, {}, 1, "MemoryMB"},
-      {{"submit", huge}, {}, 2, "a Nomad variable has room for 56 KB"},
+      {{"submit", huge}, {}, 2, "Nomad has room for 135 KB"},
   };
   for (const auto& [words, environment, status, said] : cases) {
     SCOPED_TRACE(testing::PrintToString(words));
@@ -223,6 +226,66 @@ TEST_F(Nomad, BadInputLeavesWhatRunsAsItWas) {
 
   // A file that is far larger than a variable fits, if it compresses as definitions do.
   verbs().run({"submit", folder_.write("long.yaml", text + std::string(500'000, '#'))});
+}
+
+TEST_F(Nomad, ShipsFilesAndSpreadsLargeOnesOverThreeVariables) {
+  const ShippedApp app(name_ = "shipped", "first");
+  const auto submitApp = [&](Words options = {}) {
+    options.insert(options.end(), {"--program", millraceCommand({}).front()});
+    const Finished finished = app.submit(verbs(), options);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return finished.out;
+  };
+  const auto variableCount = [] {
+    return jsonOf(cluster().call("vars?prefix=nomad/jobs/shipped")).items().size();
+  };
+  submitApp();
+  app.awaitMark("first");
+
+  app.setMark("second");
+  app.addData(noise(200'000));
+  EXPECT_THAT(submitApp({"--dry-run"}), testing::ContainsRegex("change file .*/data/mark"));
+  submitApp();
+  app.awaitMark("second");
+  EXPECT_EQ(variableCount(), 3);
+  verbs().run({"scale", name_, "--workers", "3"});
+  EXPECT_THAT(submitApp(), HasSubstr("is unchanged"));
+
+  // As if a submit had been stopped between two variables.
+  cluster().call("var/nomad/jobs/shipped/workers", R"({"Items": {"annex": "AAAA"}})");
+  app.setMark("third");
+  EXPECT_THAT(submitApp(), HasSubstr("finish an earlier update"));
+  app.awaitMark("third");
+
+  verbs().run({"kill", std::exchange(name_, {})});
+  EXPECT_EQ(variableCount(), 0);
+}
+
+TEST_F(Nomad, TakesUpWhatRelease01Submitted) {
+  const auto fixture = [](const std::string& name) {
+    return Document::read(projectFile("tests/stored/0.1.0/" + name))->text;
+  };
+  std::string job = fixture("nomad_job.json");
+  const std::string command = R"("command": "millrace")";
+  job.replace(job.find(command), command.size(),
+              R"("command": )" + jsonText(millraceCommand({}).front()));
+  cluster().call("var/nomad/jobs/orders", fixture("nomad_variable.json"));
+  cluster().call("jobs", job);
+  name_ = "orders";
+  // Its broker is not there.
+  await("the workers",
+        [&] { return verbs().ofWorkers(name_, "state") == Words{"waiting", "ready"}; });
+  const Words pids = verbs().ofWorkers(name_, "pid");
+  verbs().run({"scale", name_, "items=4"});
+  EXPECT_EQ(componentOf(verbs().status(name_), "items")["tasks"].number(), 4);
+  EXPECT_EQ(verbs().ofWorkers(name_, "pid"), pids);
+
+  // Its job knows of no annex.
+  const ShippedApp app(name_, "annexed");
+  app.addData(noise(100'000));
+  const Finished updated = app.submit(verbs(), {"--program", millraceCommand({}).front()});
+  EXPECT_EQ(updated.status, 0) << updated.err;
+  app.awaitMark("annexed");
 }
 
 TEST_F(Nomad, TheRecordIsChangedByCompareAndSwap) {

@@ -6,13 +6,14 @@
 #include <fstream>
 
 #include "topology/base/text.h"
+#include "topology/config/run_time_files.h"
 #include "topology/config/value_types.h"
 
 namespace millrace::amqp {
 namespace {
 
 void resolve(const Given& given, std::string_view key, std::string& path) {
-  if (!path.empty()) path = given.place(key).resolve(path);
+  path = locateCredential(given.place(key), path);
 }
 
 }  // namespace

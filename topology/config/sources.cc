@@ -6,7 +6,7 @@ namespace millrace {
 namespace {
 
 thread_local Sources* recording = nullptr;
-thread_local const Sources* replaying = nullptr;
+thread_local Sources* replaying = nullptr;
 
 Sources presets;
 
@@ -56,6 +56,11 @@ std::optional<std::string> Sources::variable(const std::string& name) {
   if (value == nullptr) return std::nullopt;
   if (recording != nullptr) recording->variables[name] = value;
   return value;
+}
+
+void Sources::note(RunTimeFile file) {
+  Sources* sources = recording != nullptr ? recording : replaying;
+  if (sources != nullptr) sources->runTimeFiles.push_back(std::move(file));
 }
 
 }  // namespace millrace

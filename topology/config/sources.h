@@ -3,8 +3,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "topology/config/document.h"
+#include "topology/config/run_time_files.h"
 
 namespace millrace {
 
@@ -13,6 +15,8 @@ namespace millrace {
 struct Sources {
   std::map<std::string, std::string> files;
   std::map<std::string, std::string> variables;
+  // Named by the definition, but not read with it.
+  std::vector<RunTimeFile> runTimeFiles;
 
   // While one lives, this thread's `read` and `variable` add to the sources, or take only from
   // them.
@@ -31,6 +35,8 @@ struct Sources {
 
   static Result<Document> read(const std::string& path);
   static std::optional<std::string> variable(const std::string& name);
+  // Adds it to the sources of this thread's Scope, if there is one.
+  static void note(RunTimeFile file);
 };
 
 }  // namespace millrace

@@ -31,7 +31,8 @@ Result<Document> readIncluded(const Include& include, const Place& place) {
 
 // A map's members are the same by their keys, and a list's items by their ids.
 void merge(Setting& own, Setting added, bool overrides) {
-  if (own.isScalar() && added.isScalar() && !sameKey(own.key, "plugins")) {
+  const bool isList = sameKey(own.key, "plugins") || sameKey(own.key, "ship");
+  if (own.isScalar() && added.isScalar() && !isList) {
     if (overrides) own = std::move(added);
     return;
   }

@@ -5,6 +5,7 @@
 
 #include "topology/api/topology_source.h"
 #include "topology/base/thrown.h"
+#include "topology/config/sources.h"
 #include "topology/definition/component_entry.h"
 #include "topology/definition/members.h"
 #include "topology/definition/root.h"
@@ -82,6 +83,25 @@ struct SourceEntry {
   }
 };
 
+// An item of `ship`.
+struct ShippedPath {};
+
+}  // namespace
+
+template <>
+struct ValueType<ShippedPath> : PlainValueType {
+  static std::string name() { return "text"; }
+  static void read(const Setting& setting, ShippedPath& /*path*/, Problems& problems) {
+    if (!expectScalar(setting, problems)) return;
+    if (setting.text.empty() || setting.text.starts_with('/')) {
+      return problems.error(setting.place, "give a path that starts at this file's folder");
+    }
+    Sources::note({RunTimeFile::Kind::kListed, setting.place.resolve(setting.text), setting.place});
+  }
+};
+
+namespace {
+
 struct TopologyEntry {
   std::string name;
   TopologyConfig config;
@@ -90,6 +110,7 @@ struct TopologyEntry {
   std::vector<Setting> bolts;
   std::vector<StreamEntry> streams;
   std::optional<SourceEntry> source;
+  std::vector<ShippedPath> shipped;
   // Only for the docs and the schema: readRoot has dealt with these.
   std::vector<std::string> plugins;
   std::vector<Include> includes;
@@ -103,6 +124,8 @@ struct TopologyEntry {
     keys.optional("streams", streams, "Which component feeds which.");
     keys.optional("plugins", plugins,
                   "Libraries of your own C++ classes, from this file's folder.");
+    keys.optional("ship", shipped,
+                  "Files and folders that its commands need, for `submit` to take to a cluster.");
     keys.optional("includes", includes, "Other files, whose keys are added to this one's.");
     keys.optional("topologySource", source,
                   "A topology in code, in place of `spouts`, `bolts` and `streams`.");

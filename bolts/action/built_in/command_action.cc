@@ -9,6 +9,7 @@
 #include "topology/api/child_process.h"
 #include "topology/base/log.h"
 #include "topology/base/text.h"
+#include "topology/config/run_time_files.h"
 
 namespace millrace {
 namespace {
@@ -49,7 +50,9 @@ class CommandAction final : public ExchangeAction {
 
   void check(const Given& given) override {
     ExchangeAction::check(given);
-    folder_ = given.place("Directory").resolve(folder_.empty() ? "." : folder_);
+    std::vector<std::string> words(arguments_.size());
+    std::ranges::transform(arguments_, words.begin(), &Template::source);
+    folder_ = locateWorkingFolder(given.place("Directory"), folder_, words);
     for (const auto& [name, value] : environment_) {
       if (name.empty() || name.find('=') != std::string::npos) {
         given.error("Environment", fmt::format("\"{}\" can't be a variable's name", name));

@@ -9,6 +9,7 @@
 #include "bolts/action/built_in/http_client.h"
 #include "formats/regex/regex.h"
 #include "topology/base/text.h"
+#include "topology/config/run_time_files.h"
 
 namespace millrace {
 namespace {
@@ -64,7 +65,7 @@ class HttpAction final : public ExchangeAction {
       given.error("StatusField", "give a property's name");
     }
     if (attempts_ == 0) given.error("Attempts", "give 1 or more");
-    if (!caFile_.empty()) caFile_ = given.place("CAFile").resolve(caFile_);
+    caFile_ = locateCredential(given.place("CAFile"), caFile_);
   }
 
   void open(Context& context) override {

@@ -19,7 +19,7 @@ class Scale final : public DeploymentVerb {
 
  private:
   ExitStatus runOn(Deployment& deployment) override {
-    Deployment::Scaling scaling;
+    Scaling scaling;
     if (workers_) scaling.workers = std::min<uint64_t>(*workers_, UINT32_MAX);
     for (const std::string& size : sizes_) {
       const size_t equals = size.rfind('=');

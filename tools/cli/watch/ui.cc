@@ -29,7 +29,7 @@ Dashboard dashboardOf(Scheduler& scheduler, const std::string& only) {
             return admitted ? Deployment(scheduler, name, {}).setActive(active) : admitted;
           },
       .scale =
-          [&scheduler, admit](const std::string& name, const Deployment::Scaling& scaling) {
+          [&scheduler, admit](const std::string& name, const Scaling& scaling) {
             const Result<> admitted = admit(name);
             return admitted ? Deployment(scheduler, name, {}).scale(scaling) : admitted;
           }};
