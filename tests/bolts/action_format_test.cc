@@ -85,6 +85,7 @@ TEST(Substitution, EditsAndComputes) {
       {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-11-15 07:13:20 JST", "1700000000000"},
       {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-11-14 16:13:20 CST", "1700000000000"},
       {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-07-22 06:26:40 CEST", "1690000000000"},
+      {"s//~=yyyy-MM-dd HH:mm:ss z/e", "2023-07-22 05:26:40 BST", "1690000000000"},
       {"s//~=u yyyy-MM-dd HH:mm:ss z/e", "2 2023-11-14 22:13:20 UTC", "1700000000000"},
   };
   for (const auto& [written, text, result] : cases) {
@@ -151,6 +152,7 @@ TEST(Substitution, DatesNameTheZoneAndTheWeekdayAsJavaDoes) {
   for (const auto& [zone, dates] : {std::pair("TZ=Europe/Paris", R"({"a":"7 CET","b":"01 CEST"})"),
                                     {"TZ=Europe/London", R"({"a":"7 GMT","b":"01 BST"})"},
                                     {"TZ=America/Chicago", R"({"a":"7 CST","b":"01 CDT"})"},
+                                    {"TZ=Asia/Tokyo", R"({"a":"7 JST","b":"01 JST"})"},
                                     {"TZ=Etc/UTC", R"({"a":"7 UTC","b":"01 UTC"})"}}) {
     EXPECT_THAT(runMillrace({"try", file}, {.input = "{}", .environment = {zone}}).out,
                 HasSubstr(dates));

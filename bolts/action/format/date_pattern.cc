@@ -66,15 +66,24 @@ void startWeeksOnMonday(icu::SimpleDateFormat& format) {
   format.setCalendar(*calendar);
 }
 
-// American English has abbreviations only for its own zones, while Java has them all.
+// Each English has abbreviations only for its own zones, while Java has them all. So this reads
+// any, and prints the first kind that names the local zone.
 void useAllZoneAbbreviations(icu::SimpleDateFormat& format, bool toPrint, UErrorCode& status) {
-  const std::unique_ptr<icu::TimeZoneFormat> zones(format.getTimeZoneFormat()->clone());
+  const icu::Locale& britain = icu::Locale::getUK();
+  const std::unique_ptr<icu::TimeZoneFormat> zones(
+      icu::TimeZoneFormat::createInstance(britain, status));
+  if (U_FAILURE(status)) return;
   zones->setDefaultParseOptions(UTZFMT_PARSE_OPTION_ALL_STYLES |
                                 UTZFMT_PARSE_OPTION_TZ_DATABASE_ABBREVIATIONS);
-  icu::UnicodeString own;
-  zones->format(UTZFMT_STYLE_SPECIFIC_SHORT, format.getTimeZone(), icu::Calendar::getNow(), own);
-  if (toPrint && own.startsWith(u"GMT")) {
-    zones->adoptTimeZoneNames(icu::TimeZoneNames::createTZDBInstance(icu::Locale::getUS(), status));
+  const auto printedBy = [&](const icu::TimeZoneFormat& names) {
+    icu::UnicodeString name;
+    return names.format(UTZFMT_STYLE_SPECIFIC_SHORT, format.getTimeZone(), icu::Calendar::getNow(),
+                        name);
+  };
+  if (!toPrint || !printedBy(*format.getTimeZoneFormat()).startsWith(u"GMT")) {
+    zones->adoptTimeZoneNames(icu::TimeZoneNames::createInstance(icu::Locale::getUS(), status));
+  } else if (const auto name = printedBy(*zones); name.startsWith(u"GMT") && name != u"GMT") {
+    zones->adoptTimeZoneNames(icu::TimeZoneNames::createTZDBInstance(britain, status));
   }
   format.setTimeZoneFormat(*zones);
 }
@@ -85,6 +94,7 @@ struct DatePattern::Engine {
   Engine(const std::string& pattern, UErrorCode& status)
       : format(toIcu(pattern), icu::Locale::getUS(), status) {}
   icu::SimpleDateFormat format;
+  bool hasZoneName = false;
 };
 
 Result<DatePattern> DatePattern::parse(std::string_view pattern) {
@@ -95,6 +105,7 @@ Result<DatePattern> DatePattern::parse(std::string_view pattern) {
   parsed.engine_ = std::make_shared<Engine>(translated->pattern, status);
   icu::SimpleDateFormat& format = parsed.engine_->format;
   if (U_SUCCESS(status) && translated->hasAnyOf("z")) {
+    parsed.engine_->hasZoneName = true;
     useAllZoneAbbreviations(format, !translated->hasLongZoneName, status);
   }
   if (U_FAILURE(status)) return Error{u_errorName(status)};
@@ -117,7 +128,10 @@ Result<std::string> DatePattern::format(std::string_view milliseconds) const {
 Result<std::string> DatePattern::read(std::string_view date) const {
   constexpr size_t kLongestDate = 1024;
   UErrorCode status = U_ZERO_ERROR;
-  const UDate time = engine_->format.parse(toIcu(date.substr(0, kLongestDate)), status);
+  icu::UnicodeString text = toIcu(date.substr(0, kLongestDate));
+  // ICU would take it for the Bering time that ended in 1983.
+  if (engine_->hasZoneName) text.findAndReplace(u"BST", u"GMT+01:00");
+  const UDate time = engine_->format.parse(text, status);
   if (U_FAILURE(status)) {
     return Error{fmt::format("\"{}\" is not such a date", printable(excerpt(date, 60)))};
   }
