@@ -135,6 +135,8 @@ Result<> Deployment::setActive(bool active) {
 Result<> Deployment::drain() {
   const Result<Stored> stored = edit([](Stored& now) { now.record.set_paused(true); });
   if (!stored) return stored.error();
+  // Workers don't follow a record whose update was cut off. They drain when they are stopped.
+  if (stored->secrets.revision() != stored->record.size().revision()) return {};
   options_.progress("draining " + name_);
   const auto drained = await("drain", [](const WorkerStatus& worker) {
     return worker.state() == WorkerStatus::UNREACHABLE || worker.state() == WorkerStatus::FAILED ||

@@ -277,7 +277,7 @@ TEST_F(Nomad, TakesUpWhatRelease01Submitted) {
         [&] { return verbs().ofWorkers(name_, "state") == Words{"waiting", "ready"}; });
   const Words pids = verbs().ofWorkers(name_, "pid");
   verbs().run({"scale", name_, "items=4"});
-  EXPECT_EQ(componentOf(verbs().status(name_), "items")["tasks"].number(), 4);
+  EXPECT_EQ(componentOf(verbs().status(name_), "items")["parallelism"].number(), 4);
   EXPECT_EQ(verbs().ofWorkers(name_, "pid"), pids);
 
   // Its job knows of no annex.

@@ -7,6 +7,7 @@
 #include "deploy/node/shipped_folder.h"
 #include "tests/support/process.h"
 #include "topology/config/document.h"
+#include "topology/config/run_time_files.h"
 
 namespace millrace::test {
 namespace {
