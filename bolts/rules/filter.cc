@@ -38,7 +38,12 @@ std::string describeTest(const FilterTest& test, const Message& message) {
   if (!value) return line + " is not set";
   if (!test.onBody) line += " \"" + excerpt(*value, 80) + "\"";
   const bool holds = test.holds(message, scratch);
-  if (!test.intervals.empty()) return line + (holds ? " is in " : " is not in ") + test.written;
+  if (!test.intervals.empty()) {
+    const bool isOfNoKind = std::ranges::none_of(
+        test.intervals, [&](const Interval& one) { return one.contains(*value).has_value(); });
+    return line + (holds ? " is in " : " is not in ") + test.written +
+           (isOfNoKind ? ", which holds only whole numbers unless a bound has a dot" : "");
+  }
   return line + (holds ? " matches /" : " does not match /") + test.written + "/";
 }
 
