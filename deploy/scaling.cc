@@ -19,7 +19,7 @@ Result<> applyScaling(const Topology& topology, const Scaling& scaling, proto::S
       std::vector<std::string> ids(topology.components.size());
       std::ranges::transform(topology.components, ids.begin(), &ComponentDefinition::id);
       return Error{fmt::format("{} has no spout or bolt \"{}\"; {}", topology.name, id,
-                               suggestion(id, ids))};
+                               id == "workers" ? "write --workers N" : suggestion(id, ids))};
     }
     if (tasks < 1 || tasks > ComponentDefinition::kMostTasks) {
       return Error{

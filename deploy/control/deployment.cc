@@ -72,7 +72,10 @@ Result<> Deployment::scale(const Scaling& scaling) {
   Result<Stored> stored = read();
   if (!stored) return stored.error();
   const Result<Bundle> running = Bundle::unpack(stored->record, stored->secrets);
-  if (!running) return running.error();
+  if (!running) {
+    return Error{std::string(trim(running.error().message)) +
+                 "; use the release that submitted it, or submit it again"};
+  }
   proto::Size& size = *stored->record.mutable_size();
   if (const Result<> applied = applyScaling(running->topology, scaling, size); !applied) {
     return refuse(applied.error().message);

@@ -47,17 +47,21 @@ Result<> Deployment::create(Bundle bundle, const Submission& submission) {
 Result<> Deployment::update(Bundle bundle, Stored stored, const Submission& submission) {
   // An earlier update stopped between the record and what goes with it.
   const bool wasCutOff = stored.secrets.revision() != stored.record.size().revision();
-  Result<Bundle> running = stored.secrets.token().empty()
-                               ? Error{name_ + " has lost its secrets"}
-                               : Bundle::unpack(stored.record, stored.secrets);
-  if (!running && wasCutOff && !stored.secrets.token().empty()) {
+  if (stored.secrets.token().empty()) {
+    return Error{name_ + " has lost its secrets; kill it, and submit again"};
+  }
+  Result<Bundle> running = Bundle::unpack(stored.record, stored.secrets);
+  // As when its plug-in was built for an earlier release. Then only its size can be kept.
+  const bool isUnreadable = !running;
+  if (isUnreadable) {
+    if (stored.record.format_version() != Bundle::kFormatVersion) return running.error();
     running = bundle;
     *running->record.mutable_size() = stored.record.size();
   }
-  if (!running) return Error{running.error().message + "; kill it, and submit again"};
   proto::Size& size = *bundle.record.mutable_size() = carriedSize(*running, bundle.topology);
   if (submission.workers) size.set_workers(*submission.workers);
   Changes changes = changesBetween(*running, bundle);
+  if (isUnreadable) changes.unrelated = stored.record.main_file() != bundle.record.main_file();
   if (changes.unrelated && !submission.replace) {
     return refuse(fmt::format(
         "the name \"{}\" is in use by another topology, from {}; choose a --name, or --replace it",
@@ -67,8 +71,9 @@ Result<> Deployment::update(Bundle bundle, Stored stored, const Submission& subm
   if (!rehosting) return rehosting.error();
   std::ranges::copy(*rehosting, std::back_inserter(changes.lines));
   changes.needsRestart |= !rehosting->empty();
-  if (wasCutOff) {
-    changes.lines.emplace_back("finish an earlier update");
+  if (wasCutOff || isUnreadable) {
+    changes.lines.emplace_back(wasCutOff ? "finish an earlier update"
+                                         : "replace a revision that this release can't load");
     changes.needsRestart = true;
   }
   if (const auto now = status(); changes.lines.empty() && now && stateOf(*now) == "failed") {

@@ -60,6 +60,25 @@ TEST(Release01, TheVerbsTakeUpTheLocalRecord) {
   EXPECT_EQ(runMillrace({"kill", "orders", "--local"}, options).status, 0);
 }
 
+TEST(Release01, ATopologyWhosePluginNoLongerLoadsIsUpdatedInPlace) {
+  const ScratchFolder home;
+  const std::string file = home.write("orders.yaml", R"(
+spouts: [{id: in, type: jms, url: "amqp://127.0.0.1:1", queue: orders}]
+streams: [{from: in, to: discard}])");
+  proto::Record record = parseStored(fixture("record"), fixture("secrets"))->record;
+  record.set_main_file(file);
+  (*record.mutable_files())[file] = "plugins: old.so\n" + home.read("orders.yaml");
+  (*record.mutable_files())[home.path("old.so")] = "built for another release";
+  home.write("orders/record", record.SerializeAsString());
+  home.write("orders/secrets", fixture("secrets"));
+  const Process::Options options{.environment = {"MILLRACE_HOME=" + home.path()}};
+  EXPECT_THAT(runMillrace({"submit", file, "--local", "--dry-run"}, options).out,
+              HasSubstr("replace a revision that this release can't load"));
+  const std::string other = home.write("elsewhere/orders.yaml", home.read("orders.yaml"));
+  EXPECT_THAT(runMillrace({"submit", other, "--local", "--dry-run"}, options).err,
+              HasSubstr("--replace"));
+}
+
 TEST(Release01, TheNomadVariableOpens) {
   const JsonView items = (*JsonView::parse(fixture("nomad_variable.json")))["Items"];
   expectTheOrdersTopology(
