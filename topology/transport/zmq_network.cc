@@ -7,6 +7,7 @@
 
 #include "topology/api/limits.h"
 #include "topology/base/log.h"
+#include "topology/transport/hand_over.h"
 
 namespace millrace {
 namespace {
@@ -31,7 +32,11 @@ zmq::message_t messageOf(std::string&& blob) {
   if (blob.size() <= kLargestCopied) return zmq::message_t(blob);
   auto* owned = new std::string(std::move(blob));
   return {owned->data(), owned->size(),
-          [](void* /*data*/, void* text) { delete static_cast<std::string*>(text); }, owned};
+          [](void* data, void* text) {
+            noteTakenOver(data);
+            delete static_cast<std::string*>(text);
+          },
+          owned};
 }
 
 // Answers ZeroMQ's authentication requests (ZAP), until the context ends.
@@ -92,6 +97,7 @@ class ZmqNetwork final : public AddressedNetwork {
     const auto more = zmq::send_flags::dontwait | zmq::send_flags::sndmore;
     return uninterrupted([&] { return socket.send(zmq::buffer(frame), more); }) &&
            uninterrupted([&, part = messageOf(std::move(blob))]() mutable {
+             noteHandedOver(part.data());
              return socket.send(part, zmq::send_flags::dontwait);
            });
   }
@@ -129,6 +135,7 @@ class ZmqNetwork final : public AddressedNetwork {
     if (!uninterrupted([&] { return inbox_.recv(received->message, zmq::recv_flags::dontwait); })) {
       return false;
     }
+    noteTakenOver(received->message.data());
     more = received->message.more();
     part = Bytes(received, received->message.to_string_view());
     return true;
