@@ -1,12 +1,14 @@
 #include "tests/fuzz/targets.h"
 
-#include <stdexcept>
-
+#include "bolts/action/format/substitution.h"
 #include "formats/json/json_path.h"
+#include "formats/mq_header.h"
+#include "formats/multilang/fields.h"
 #include "formats/multilang/frames.h"
 #include "formats/regex/regex.h"
 #include "formats/template.h"
 #include "formats/xml/xpath.h"
+#include "tests/fuzz/promise.h"
 #include "topology/base/text.h"
 #include "topology/config/sources.h"
 #include "topology/definition/trial_draft.h"
@@ -15,18 +17,6 @@
 
 namespace millrace::fuzz {
 namespace {
-
-void promise(bool kept, const char* what) {
-  if (!kept) throw std::logic_error(what);
-}
-
-// An expression on the first line, and a message with the rest as its body.
-std::pair<std::string_view, Message> expressionAndMessage(std::string_view input) {
-  const size_t end = std::min(input.find('\n'), input.size());
-  Message message(Bytes::copy(input.substr(std::min(end + 1, input.size()))), BodyType::kBytes);
-  message.setProperty(Bytes::literal("k"), Value::string("a'\"]b"));
-  return {input.substr(0, end), message};
-}
 
 std::string wireOf(const Message& message) {
   std::string wire;
@@ -74,6 +64,26 @@ void textTemplate(std::string_view input) {
   }
 }
 
+void substitution(std::string_view input) {
+  const auto [written, message] = expressionAndMessage(input);
+  const Result<Substitution> parsed = Substitution::parse(written);
+  if (!parsed || !*parsed || !isUtf8(input)) return;
+  MarkedText text;
+  MarkedText edited;
+  text.append(message.body(), MarkedText::Source::kValue);
+  const Result<> applied = parsed->apply(text, edited);
+  promise(applied || !applied.error().message.empty(), "a failure has a reason");
+  std::string escaped;
+  if (applied) edited.appendTo(escaped, Escape::kXml);
+}
+
+void mqHeader(std::string_view input) {
+  Message message;
+  if (!applyMqHeader(input, message)) return;
+  promise(static_cast<bool>(amqp::decodeMessage(Bytes::copy(wireOf(message)))),
+          "what a document gave can be sent");
+}
+
 void regex(std::string_view input) {
   const auto [pattern, message] = expressionAndMessage(input);
   const Result<Regex> parsed = Regex::parse(pattern);
@@ -108,6 +118,29 @@ void path(std::string_view input) {
   }
 }
 
+void readAsEmit(std::string_view frame) {
+  static const multilang::OutputStreams kStreams = [] {
+    multilang::OutputStreams streams;
+    Keys keys;
+    streams.describe(keys);
+    Problems problems;
+    const Setting config = *parseSettings({std::make_shared<SourceFile>(SourceFile{"fuzz"}),
+                                           "outputFields: [body, n, JMSPriority, JMSReplyTo]"},
+                                          problems);
+    keys.read(config, problems);
+    Declaration declaration;
+    streams.prepare(Given(config, keys, problems), declaration);
+    return streams;
+  }();
+  const Message carrier(Bytes::copy(frame));
+  const Result<const json::Document*> document = json::Document::of(carrier);
+  const json::Node* root = document ? (*document)->root() : nullptr;
+  if (root == nullptr || root->type != json::Type::kObject) return;
+  const auto emitted = kStreams.read({**document});
+  promise(!emitted || amqp::decodeMessage(Bytes::copy(wireOf(emitted->message))),
+          "what a program emitted can be sent");
+}
+
 void multilangFrames(std::string_view input) {
   const auto framesOf = [&](size_t pieceSize) {
     multilang::FrameReader reader;
@@ -119,6 +152,7 @@ void multilangFrames(std::string_view input) {
     return frames;
   };
   promise(framesOf(1) == framesOf(input.size()), "frames do not depend on how reads fall");
+  for (const std::string& frame : framesOf(1)) readAsEmit(frame);
 }
 
 }  // namespace
@@ -153,6 +187,14 @@ const std::map<std::string, Target>& targets() {
          "['##b##'], Substitution: ['s/a/b/g']}]}]",
          R"(<components><component name="b" subType="conditionalBranch"><targetElement>/a</targetElement><condition type="empty" event="e"/></component><pipeline name="p"><stages><stage component="b"/></stages><branches><branch event="e" pipeline="p"/></branches></pipeline></components>)"}}},
       {"template", {textTemplate, {"a ##k## ##body## ##JMSPriority## #\n<b>"}}},
+      {"substitution",
+       {substitution,
+        {"s/(a+)(b)?/$2-$1/gi\naAb a", "s//+=1.5/e\n41", "s//:=md5/e\nx",
+         "s//~=yyyy-MM-dd/e\n2020-01-02", "s//:=eval/e\n(1+2)*3", "s//?=[0,9]1/e\n5",
+         "s//:=upper/e\né"}}},
+      {"mq-header", {mqHeader, {mqHeaderOf(*parseJsonLine(lines[0])).body().str()}}},
+      {"xml", xmlTarget()},
+      {"json", jsonTarget()},
       {"regex", {regex, {"(?i)^a\\w+[^\\d\\]]{1,3}(b|\\Qc.\\E)$\nAbcxb\n", "abc$\nxabc\n"}}},
       {"json-path",
        {path<JsonPath>,
@@ -162,7 +204,10 @@ const std::map<std::string, Target>& targets() {
        {path<XPath>,
         {"/r/i\n" + xml, "//i[@a='1']/text()\n" + xml, "/r/*[last()]/.. | //i[.='##k##']\n" + xml,
          "/r\n<!DOCTYPE r [<!ENTITY e 'v'>]><r>&e;</r>"}}},
-      {"multilang", {multilangFrames, {"{\"command\": \"ack\"}\nend\n\r\n[1]\r\nend\r\n"}}}};
+      {"multilang",
+       {multilangFrames,
+        {"{\"command\": \"ack\"}\nend\n\r\n[1]\r\nend\r\n",
+         "{\"command\": \"emit\", \"tuple\": [\"a\", 1.5, 4, \"q\"]}\nend\n"}}}};
   return kAll;
 }
 

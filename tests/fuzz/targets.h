@@ -16,7 +16,9 @@ struct Target {
 
 const std::map<std::string, Target>& targets();
 
-// The frame target needs a running loop, and so has a file of its own.
+// Those that need more than a few lines have files of their own.
 Target frameTarget();
+Target xmlTarget();
+Target jsonTarget();
 
 }  // namespace millrace::fuzz
