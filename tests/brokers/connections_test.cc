@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "tests/brokers/support/flow.h"
+#include "topology/base/clock.h"
 
 namespace millrace::test {
 namespace {
@@ -160,6 +161,18 @@ TEST(Reconnecting, WaitsForABrokerThatIsNotThereYet) {
   queue.send({"a"});
   flow.awaitAccepted(1);
   EXPECT_EQ(linesWith(flow.stop(), line), 1);
+}
+
+TEST(Reconnecting, PausesLongerAfterEachTry) {
+  const int port = freePort();
+  const ScratchFolder folder;
+  const Process hangingUp({"socat", fmt::format("TCP-LISTEN:{},bind=127.0.0.1,fork", port),
+                           "SYSTEM:printf x >> " + folder.path("tries")});
+  const TimePoint began = Clock::now();
+  const Flow flow({Queue(fmt::format("amqp://127.0.0.1:{}", port)).keys()});
+  ASSERT_TRUE(eventually([&] { return folder.read("tries").size() >= 6; }));
+  // Only a floor, which no load can break: half of 100, 200, 400, 800 and 1,600 ms.
+  EXPECT_GE(Clock::now() - began, std::chrono::milliseconds(1550));
 }
 
 TEST(Reconnecting, StopsInGoodOrderWithNoBroker) {

@@ -124,7 +124,8 @@ TEST_F(Multilang, OnlyTheTupleThatBreaksTheProgramIsDeadLettered) {
     const Finished run = runBolt(fmt::format("*bad*) {};;", misdeed), "", "a\nbad\nb\n");
     EXPECT_EQ(run.status, 0) << run.err;
     EXPECT_EQ(folder.read("out"), "a\nb\n") << misdeed;
-    EXPECT_THAT(folder.read("dead"), AllOf(HasSubstr(why), HasSubstr(R"("body":"bad")")));
+    EXPECT_THAT(folder.read("dead"), AllOf(HasSubstr(why), HasSubstr(R"("body":"bad")"),
+                                           HasSubstr(R"("millrace_bolt":"child")")));
     EXPECT_EQ(std::ranges::count(folder.read("dead"), '\n'), 1) << misdeed;
   }
 }
@@ -138,6 +139,17 @@ TEST_F(Multilang, AProgramThatHangsIsRestartedAndABusyOneIsNot) {
   EXPECT_THAT(run.err, HasSubstr("was silent for its timeout of 2s"));
   EXPECT_EQ(std::ranges::count(folder.read("handshakes"), '\n'), 2);
   EXPECT_EQ(folder.read("dead"), "");
+}
+
+TEST_F(Multilang, OnlyTheSilentOneOfTwoProgramsIsRestartedAndItsTupleIsReplayed) {
+  const Finished run = runBolt(R"sh(
+  *hang*) mkdir once 2> /dev/null && sleep 100
+    until [ $(wc -l < handshakes) -ge 3 ]; do sleep 0.05; done
+    emit "\"anchors\":[$id],\"tuple\":$tuple"; answer ack;;)sh",
+                               "timeout: 2s, parallelism: 2", "hang\n");
+  EXPECT_THAT(run.err, testing::ContainsRegex("\nin +1 +1 +1 +0 +0 +0 +1 +1 +1 "));
+  EXPECT_EQ(std::ranges::count(folder.read("handshakes"), '\n'), 3);
+  EXPECT_EQ(folder.read("out"), "hang\n");
 }
 
 TEST_F(Multilang, AProgramThatNeverShakesHandsStopsTheRun) {

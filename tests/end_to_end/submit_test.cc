@@ -64,6 +64,25 @@ TEST_F(Submitted, ScalesUnderLoadWithNoLossAndNoDuplicate) {
   expectEachOnce(sent);
 }
 
+TEST_F(Submitted, ScalingABoltGivesEachNewTaskWorkAndRestartsNoWorker) {
+  succeed({"submit", definition()});
+  succeed({"scale", "copy", "--workers", "2"});
+  Process sender(millraceCommand({"send", url, "--queue", "in"}), {numbered(0, 30'000)});
+  ASSERT_TRUE(arrive(1));
+  const std::string log = succeed({"logs", "copy"});
+  succeed({"scale", "copy", "mark=6"});
+  send(30'000, 31'000);
+  ASSERT_TRUE(statusShows(R"("accepted":31000,"dead_lettered":0)"));
+  const std::string tasks = succeed({"status", "copy", "--tasks"});
+  for (int task = 0; task < 6; ++task) {
+    EXPECT_THAT(tasks, testing::ContainsRegex(fmt::format("\nmark +{} +[01] +[1-9]", task)));
+  }
+  for (const int worker : {0, 1}) {
+    EXPECT_EQ(pidOf(worker, succeed({"logs", "copy"})), pidOf(worker, log));
+  }
+  expectEachOnce(31'000);
+}
+
 TEST_F(Submitted, TakesNothingWhileDeactivated) {
   succeed({"submit", definition()});
   succeed({"deactivate", "copy"});
@@ -103,6 +122,11 @@ TEST_F(Submitted, ARefusedCallLeavesItAsItWas) {
       {{"scale", "copy", "--workers", "0"}, "from 1 to 1000"},
       {{"status", "cpoy"}, R"(did you mean "copy"?)"},
       {{"kill", ".."}, "can't name"},
+      {{"submit", folder.write("cycle.yaml", R"(
+spouts: [{id: in, type: file, path: x}]
+bolts: [{id: a, type: log}, {id: b, type: log}]
+streams: [{from: in, to: a}, {from: a, to: b}, {from: b, to: a}])")},
+       "makes a cycle, a -> b -> a"},
       {{"submit", other}, "is in use by another topology"},
       {{"submit", folder.write("wrong.yaml", "name: copy")}, "needs a source"}};
   for (const auto& [arguments, complaint] : cases) {

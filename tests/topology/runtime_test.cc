@@ -139,6 +139,14 @@ TEST_P(OnWorkers, CountsFailsAndTimeoutsApartAndIgnoresALateAck) {
   runAll(10, GetParam());
   EXPECT_TRUE(causeFor("9").timedOut);
   EXPECT_EQ(causeFor("9").component, "lazy");
+  const proto::Report report = cluster->report();
+  std::vector<std::tuple<std::string, std::string, uint64_t>> causes;
+  for (const proto::FailureGroup& group : report.failures()) {
+    causes.emplace_back(group.component(), group.reason(), group.count());
+  }
+  EXPECT_THAT(causes,
+              testing::UnorderedElementsAre(testing::FieldsAre("lazy", "no", 1),
+                                            testing::FieldsAre("lazy", HasSubstr("timed out"), 2)));
   held.front().ack();
   cluster->runFor(seconds(1));
   const proto::TaskReport spout = cluster->total("in");
@@ -157,6 +165,35 @@ TEST_P(OnWorkers, ATupleThatWaitsItsTurnDoesNotTimeOut) {
   }
   ASSERT_TRUE(answers(200));
   EXPECT_THAT(script.failed, IsEmpty());
+}
+
+TEST_P(OnWorkers, ASlowBoltWithTenPendingFinishesABacklogWithNoReplay) {
+  builder.config().messageTimeout = seconds(2);
+  builder.config().maxPending = 10;
+  holder("slow").shuffleGrouping("in");
+  script.add(200);
+  start(GetParam()).runFor(seconds(1));
+  for (; !held.empty(); held.pop_front()) {
+    cluster->runFor(milliseconds(100));
+    ASSERT_LE(held.size(), 10);
+    held.front().ack();
+  }
+  ASSERT_TRUE(answers(200));
+  EXPECT_THAT(script.acked, SizeIs(200));
+}
+
+TEST_P(OnWorkers, ABoltKeepsATupleAliveForAsLongAsItExtendsIt) {
+  builder.config().messageTimeout = seconds(2);
+  holder("patient").shuffleGrouping("in");
+  script.add(1);
+  start(GetParam());
+  for (int second = 0; second < 20; ++second) {
+    cluster->runFor(seconds(1));
+    held.at(0).extend();
+  }
+  EXPECT_EQ(script.answered(), 0);
+  cluster->runFor(seconds(5));
+  EXPECT_TRUE(causeFor("0").timedOut);
 }
 
 TEST_P(OnWorkers, AStalledSinkHoldsTheSourceBackWithoutTimeouts) {
@@ -319,6 +356,23 @@ TEST_F(Runtime, ADeadWorkersTreesFailAtOnceAndTrafficGoesRoundIt) {
   EXPECT_EQ(script.failed.begin()->second.outcome, Outcome::kLost);
   ASSERT_TRUE(answers(1000));
   EXPECT_GT(script.acked.size(), 950);
+}
+
+TEST_F(Runtime, AVerdictForASpoutsEarlierProcessSettlesNothing) {
+  holder("far").shuffleGrouping("in");
+  script.waiting = {"old"};
+  ASSERT_TRUE(start(2).runUntil([&] { return held.size() == 1; }));
+  cluster->kill(0);
+  script.waiting = {"new"};
+  cluster->start(0);
+  ASSERT_TRUE(cluster->runUntil([&] { return held.size() == 2; }));
+  // Both have the first id and the first ticket of their process.
+  held[0].settle(Status::fail("meant for the old one"));
+  cluster->runFor(seconds(1));
+  EXPECT_EQ(script.answered(), 0);
+  held[1].ack();
+  ASSERT_TRUE(answers(1));
+  EXPECT_THAT(script.acked, ElementsAre("new"));
 }
 
 TEST_F(Runtime, ALostFrameReplaysAtNoCostToItsMessages) {
