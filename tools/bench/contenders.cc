@@ -17,8 +17,12 @@ constexpr uint64_t kTimedEvery = 17;
 
 // For each second of a round.
 constexpr double kQueuedForMillrace = 40'000;
-// More than a peer takes in its warm-up and its rounds together.
-constexpr uint64_t kQueuedForAPeer = 300'000;
+
+// More than a peer takes in its warm-up and its rounds together, which is most if each message
+// gives one output.
+uint64_t queuedForAPeer(const Feed& feed, const Yield& once) {
+  return 100'000 + 400'000 * feed.bodyCount() / once.messages;
+}
 
 // Keeps this process, and so those that it starts, to its last few cores for a while.
 class Cores {
@@ -181,7 +185,7 @@ std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vect
   if (heat.placement == Placement::kBrokerToBroker) {
     Feed feed = heat.feeds.front();
     feed.digests = true;
-    queues.emplace(broker.emplace(), feed).fill(kQueuedForAPeer);
+    queues.emplace(broker.emplace(), feed).fill(queuedForAPeer(feed, ours.front().yield));
   }
   const test::ScratchFolder folder;
   const Command command =

@@ -32,7 +32,7 @@ const std::vector<Part>& parts() {
       {"broker", "Broker to broker", {"xml", "json", "router"}, {1000}, Placement::kBrokerToBroker},
       {"workers",
        "Across two workers",
-       {"split", "xml", "json", "words"},
+       six,
        {1000},
        Placement::kTwoWorkers},
       {"sizes", "Other sizes", six, {200, 100'000, 10'000'000}}};

@@ -99,22 +99,29 @@ final class Rig {
   }
 
   /**
-   * Until the compiler is idle for nine tenths of a step. Steps are measured in CPU time, so that a
-   * loaded machine does not cut them short, and have every kind of run in them.
+   * Until a step leaves the compiler idle for nine tenths of the time, and is no faster than those
+   * before it. Steps are measured in CPU time, so that a loaded machine does not cut them short, and
+   * have every kind of run in them.
    */
   private static void warmUp(int leastSteps) throws InterruptedException {
     var compiler = ManagementFactory.getCompilationMXBean();
+    double best = 0;
     for (int step = 1; step <= 12; step++) {
       long compiling = compiler.getTotalCompilationTime();
       long began = System.nanoTime();
       if (thorough) {
         run("warm", 1, run("warm", LANES, 0, 0.2) / 4, 0.1);
       }
-      for (long until = cpuNanos() + 700_000_000; cpuNanos() < until; ) {
+      long cpu = cpuNanos();
+      long outputs = Tally.sum(tally -> tally.messages.get());
+      while (cpuNanos() < cpu + 700_000_000) {
         run("warm", 1, 0, 0.4);
       }
+      double speed = (Tally.sum(tally -> tally.messages.get()) - outputs) / (double) (cpuNanos() - cpu);
+      boolean gained = step > 1 && speed > best * 1.05;
+      best = Math.max(best, speed);
       compiling = compiler.getTotalCompilationTime() - compiling;
-      if (step >= leastSteps && compiling * 1e6 < (System.nanoTime() - began) / 10) {
+      if (step >= leastSteps && !gained && compiling * 1e6 < (System.nanoTime() - began) / 10) {
         return;
       }
     }
