@@ -133,9 +133,9 @@ std::vector<std::string> peerCommand(const Peer& peer, const Heat& heat,
   return command;
 }
 
-// Takes the lines up to `end` from a peer's report, and adds the messages that it sent to `sent`.
+// Takes the lines up to `end` from a peer's report.
 Figures readFigures(std::istream& report, const Feed& feed, const Yield& expected,
-                    const Command& command, uint64_t& sent) {
+                    TimePoint began) {
   Figures figures;
   for (std::string line, kind; std::getline(report, line);) {
     std::istringstream words(line);
@@ -143,7 +143,7 @@ Figures readFigures(std::istream& report, const Feed& feed, const Yield& expecte
     if (kind == "end") return figures;
     if (double nanoseconds = 0; kind == "first" && words >> nanoseconds) {
       // Java's nanoTime is the same clock.
-      figures.secondsToFirst = nanoseconds / 1e9 - toSeconds(command.began.time_since_epoch());
+      figures.secondsToFirst = nanoseconds / 1e9 - toSeconds(began.time_since_epoch());
     } else if (kind == "memory") {
       words >> figures.memory.peak >> figures.memory.files;
     } else if (Latency& latency = figures.latency; kind == "latency") {
@@ -156,12 +156,43 @@ Figures readFigures(std::istream& report, const Feed& feed, const Yield& expecte
       Yield due = figures.yield.times(run.sent / feed.bodyCount());
       if (kind == "check") due.digest = expected.digest;
       run.yield.require(due, "its " + kind + " run");
-      sent += run.sent;
+      figures.sent += run.sent;
       if (kind == "one") figures.oneCore.push_back(run);
       if (kind == "two") figures.twoCores.push_back(run);
     }
   }
   throw std::runtime_error("its report is incomplete");
+}
+
+std::vector<Figures> runJava(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours,
+                             std::string_view brokerUrl) {
+  const test::ScratchFolder folder;
+  const Command command = runCommand(peerCommand(peer, heat, ours, folder, brokerUrl));
+  std::istringstream report(command.out);
+  std::vector<Figures> all(ours.size());
+  for (size_t input = 0; input < all.size(); ++input) {
+    all[input] = readFigures(report, heat.feeds[input], ours[input].yield, command.began);
+  }
+  return all;
+}
+
+// Such a heat has one feed.
+std::vector<Figures> runPeerOnBroker(const Peer& peer, const Heat& heat,
+                                     const std::vector<Figures>& ours) {
+  Feed feed = heat.feeds.front();
+  feed.digests = true;
+  const Yield& once = ours.front().yield;
+  const Broker broker;
+  const Queues queues(broker, feed);
+  const uint64_t queued = queues.fill(queuedForAPeer(feed, once));
+  std::vector<Figures> all = runJava(peer, heat, ours, broker.url());
+  const uint64_t sent = all.front().sent;
+  queues.takeOutputs().require(once.times(sent / feed.bodyCount()), "its queue");
+  // It is stopped with its last acknowledgements still to be sent.
+  if (const uint64_t settled = queued - queues.takeInputs(); settled > sent || settled < sent / 2) {
+    throw std::runtime_error(fmt::format("it settled {} messages of {}", settled, sent));
+  }
+  return all;
 }
 
 }  // namespace
@@ -180,24 +211,10 @@ std::vector<Figures> runMillrace(const Heat& heat) {
 
 std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours) {
   const Cores two(2);
-  std::optional<Broker> broker;
-  std::optional<Queues> queues;
-  if (heat.placement == Placement::kBrokerToBroker) {
-    Feed feed = heat.feeds.front();
-    feed.digests = true;
-    queues.emplace(broker.emplace(), feed).fill(queuedForAPeer(feed, ours.front().yield));
-  }
-  const test::ScratchFolder folder;
-  const Command command =
-      runCommand(peerCommand(peer, heat, ours, folder, broker ? broker->url() : ""));
-  std::istringstream report(command.out);
-  std::vector<Figures> all;
-  for (const Feed& feed : heat.feeds) {
-    const Yield& expected = ours[all.size()].yield;
-    uint64_t sent = 0;
-    Figures& its = all.emplace_back(readFigures(report, feed, expected, command, sent));
-    if (queues) queues->takeOutputs().require(expected.times(sent / feed.bodyCount()), "its queue");
-    if (heat.thorough) its.millraceLatency = millraceLatency(feed, its.latency.rate);
+  if (heat.placement == Placement::kBrokerToBroker) return runPeerOnBroker(peer, heat, ours);
+  std::vector<Figures> all = runJava(peer, heat, ours, "");
+  for (size_t input = 0; heat.thorough && input < all.size(); ++input) {
+    all[input].millraceLatency = millraceLatency(heat.feeds[input], all[input].latency.rate);
   }
   return all;
 }

@@ -30,6 +30,8 @@ struct Latency {
 struct Figures {
   // Of one pass over the bodies.
   Yield yield;
+  // By a peer, in all its runs.
+  uint64_t sent = 0;
   // A measurement for each round.
   std::vector<Measurement> oneCore;
   std::vector<Measurement> twoCores;

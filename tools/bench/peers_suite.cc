@@ -30,11 +30,7 @@ const std::vector<Part>& parts() {
        "Other inputs",
        {"deep-xml", "attributes", "escaped-json", "properties", "skewed"}},
       {"broker", "Broker to broker", {"xml", "json", "router"}, {1000}, Placement::kBrokerToBroker},
-      {"workers",
-       "Across two workers",
-       six,
-       {1000},
-       Placement::kTwoWorkers},
+      {"workers", "Across two workers", six, {1000}, Placement::kTwoWorkers},
       {"sizes", "Other sizes", six, {200, 100'000, 10'000'000}}};
   return kAll;
 }

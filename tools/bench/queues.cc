@@ -22,7 +22,8 @@ Queues::Queues(const Broker& broker, const Feed& feed)
       work_{broker.entry("in", kInput), feed.workload().bolts(1) + broker.entry("out", kOutput),
             feed.workload().streams()},
       take_{broker.entry("results", kOutput), "\n  - {id: tally, type: tally}",
-            "\n  - {from: results, to: tally}"} {}
+            "\n  - {from: results, to: tally}"},
+      takeBack_{broker.entry("results", kInput), take_.bolts, take_.streams} {}
 
 uint64_t Queues::fill(uint64_t messages) const {
   Feed feed = feed_;
@@ -33,6 +34,10 @@ uint64_t Queues::fill(uint64_t messages) const {
 
 Yield Queues::takeOutputs() const {
   return measure(take_.topology(), feed_).yield;
+}
+
+uint64_t Queues::takeInputs() const {
+  return measure(takeBack_.topology(), {}).yield.messages;
 }
 
 Measurement Queues::measureWork(uint64_t messages) const {

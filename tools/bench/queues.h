@@ -14,6 +14,8 @@ class Queues {
   // With whole passes over the bodies, up to about this many messages. Returns how many.
   uint64_t fill(uint64_t messages) const;
   Yield takeOutputs() const;
+  // Returns how many were not settled.
+  uint64_t takeInputs() const;
   // Fills, has Millrace do the work, and takes its outputs.
   Measurement measureWork(uint64_t messages) const;
   // All three at once, as latency needs. It takes in both passes through the broker.
@@ -31,6 +33,7 @@ class Queues {
   Stage fill_;
   Stage work_;
   Stage take_;
+  Stage takeBack_;
 };
 
 }  // namespace millrace::bench

@@ -14,7 +14,7 @@ struct Settings {
   Duration duration = std::chrono::seconds(1);
   // Runs only the rows whose name contains this. A comparison takes a list of workloads.
   std::string only;
-  // For `pipelines`. Without one, a trial broker is started.
+  // For `pipelines` alone. Without one, a trial broker is started.
   std::string brokerUrl;
   // In place of a comparison's bytes a message, or of a verb's size.
   std::optional<size_t> size;

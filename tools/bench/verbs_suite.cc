@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <thread>
 
 #include "deploy/http/client.h"
 #include "tools/bench/measuring.h"
@@ -127,6 +127,13 @@ class Running {
     });
   }
 
+  // Its workers report all the time, and this is in the cost of each answer too.
+  Command idleSecond() const {
+    const double before = cpuSecondsOf(program_.pid());
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    return {.cpuSeconds = (cpuSecondsOf(program_.pid()) - before) / 2, .wallSeconds = 1};
+  }
+
  private:
   std::string metricsUrl() const { return "http://" + address_ + "/metrics"; }
 
@@ -167,7 +174,8 @@ constexpr Case kCases[] = {
     {"status", 1000, "tasks", [](size_t tasks) { return Running(tasks).status({}); }},
     {"status --json", 1000, "tasks",
      [](size_t tasks) { return Running(tasks).status({"--json"}); }},
-    {"/metrics", 1000, "tasks", [](size_t tasks) { return Running(tasks).scrape(); }}};
+    {"/metrics", 1000, "tasks", [](size_t tasks) { return Running(tasks).scrape(); }},
+    {"an idle second", 1000, "tasks", [](size_t tasks) { return Running(tasks).idleSecond(); }}};
 
 void run(const Settings& settings) {
   fmt::print(
@@ -178,7 +186,7 @@ void run(const Settings& settings) {
     const size_t size = settings.size.value_or(each.size);
     const Command small = each.run(size / 10);
     const Command large = each.run(size);
-    fmt::print("| `{}` | {} {} | {} | {} | {} | {:.1f} |\n", each.name,
+    fmt::print("| {} | {} {} | {} | {} | {} | {:.1f} |\n", each.name,
                rounded(static_cast<double>(size)), each.unit, rounded(large.wallSeconds * 1000),
                rounded(large.cpuSeconds * 1000), rounded(small.cpuSeconds * 1000),
                large.cpuSeconds / small.cpuSeconds);

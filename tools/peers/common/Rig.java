@@ -24,6 +24,8 @@ final class Rig {
   record Run(int lanes, double rate, long start, long end, BlockingQueue<Long> sent) {}
 
   private static final int ROUNDS = 3;
+  /** A broker's client is as much code again to compile. */
+  private static final int MOST_WARMING_STEPS = Queues.IN_USE ? 24 : 12;
   private static final int PATIENCE_SECONDS = 40;
 
   static final String workload = System.getProperty("rig.workload");
@@ -106,7 +108,7 @@ final class Rig {
   private static void warmUp(int leastSteps) throws InterruptedException {
     var compiler = ManagementFactory.getCompilationMXBean();
     double best = 0;
-    for (int step = 1; step <= 12; step++) {
+    for (int step = 1; step <= MOST_WARMING_STEPS; step++) {
       long compiling = compiler.getTotalCompilationTime();
       long began = System.nanoTime();
       if (thorough) {
