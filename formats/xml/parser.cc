@@ -5,7 +5,9 @@
 #include <libxml/parser.h>
 
 #include <climits>
+#include <map>
 #include <set>
+#include <vector>
 
 #include "formats/xml/entity_budget.h"
 #include "topology/api/limits.h"
@@ -57,6 +59,8 @@ struct Progress {
   xmlEntity plainEntity{.etype = XML_INTERNAL_PREDEFINED_ENTITY};
   size_t fedBytes = 0;
   size_t defaultedBytes = 0;
+  // By element, how many attributes the DTD gives a default.
+  std::map<std::string, int> defaultCounts;
   // The namespaces of the elements before the first with no prefix.
   std::set<std::string, std::less<>> earlyNamespaces;
 
@@ -127,6 +131,17 @@ void refuse(void* context, std::string_view limit) {
   xmlStopParser(&parserOf(context));
 }
 
+// Each prefix that is in force, followed by its URI.
+std::vector<const xmlChar*> namespacesInScope(const xmlParserCtxt& parser) {
+  std::vector<const xmlChar*> bindings;
+  std::set<std::string_view> prefixes;
+  for (int at = parser.nsNr - 2; at >= 0; at -= 2) {
+    if (!prefixes.insert(view(parser.nsTab[at])).second) continue;
+    bindings.insert(bindings.end(), parser.nsTab + at, parser.nsTab + at + 2);
+  }
+  return bindings;
+}
+
 void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, const xmlChar* uri,
                     int namespaceCount, const xmlChar** namespaces, int attributeCount,
                     int defaultedCount, const xmlChar** attributes) {
@@ -142,22 +157,48 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
     return refuse(context,
                   fmt::format("the limit of {} namespace declarations", kMostNamespacesInScope));
   }
+  // libxml2 builds an entity's elements apart from the tree, where they would lose its namespaces.
+  std::vector<const xmlChar*> inherited;
+  if (parser.depth > 0 && parser.nodeNr == 1) {
+    inherited = namespacesInScope(parser);
+    namespaces = inherited.data();
+    namespaceCount = static_cast<int>(inherited.size() / 2);
+  }
   // Each attribute is five pointers, of which the last two bound its value.
   for (int i = attributeCount - defaultedCount; i < attributeCount; ++i) {
     progress.defaultedBytes += sizeof(xmlAttr) + (attributes[5 * i + 4] - attributes[5 * i + 3]);
   }
+  // These can be defaults too, and libxml2 does not say which are.
+  for (int i = 0; i < namespaceCount; ++i) {
+    progress.defaultedBytes += sizeof(xmlNs) + view(namespaces[2 * i + 1]).size();
+  }
   if (progress.defaultedBytes > most(Limit::kEntityBytes) + 100 * progress.fedBytes) {
-    return refuse(context, wordingOf(Limit::kEntityBytes) + " with its default attributes");
+    return refuse(context,
+                  wordingOf(Limit::kEntityBytes) + " on default attributes and namespaces");
   }
   progress.noteElement(prefix != nullptr, view(uri));
   xmlSAX2StartElementNs(context, name, prefix, uri, namespaceCount, namespaces, attributeCount,
                         defaultedCount, attributes);
 }
 
+void refuseAttributes(void* context) {
+  refuse(context, fmt::format("the limit of {} attributes", kMostAttributes));
+}
+
+void onAttributeDeclared(void* context, const xmlChar* element, const xmlChar* name, int type,
+                         int presence, const xmlChar* fallback, xmlEnumeration* choices) {
+  xmlSAX2AttributeDecl(context, element, name, type, presence, fallback, choices);
+  if (!fallback) return;
+  int& count = progressOf(context).defaultCounts[std::string(view(element))];
+  if (++count > kMostAttributes) refuseAttributes(context);
+}
+
 // An external entity is left undeclared, so that using it is an error.
 void onEntity(void* context, const xmlChar* name, int type, const xmlChar* publicId,
               const xmlChar* systemId, xmlChar* content) {
   if (type != XML_INTERNAL_GENERAL_ENTITY && type != XML_INTERNAL_PARAMETER_ENTITY) return;
+  // Its tags may have been spelled with character references, which are now replaced.
+  if (!AttributeCounter().admits(view(content))) return refuseAttributes(context);
   xmlSAX2EntityDecl(context, name, type, publicId, systemId, content);
 }
 
@@ -175,6 +216,21 @@ xmlEntity* findParameterEntity(void* context, const xmlChar* name) {
   return mayExpand(context) ? entity : nullptr;
 }
 
+// libxml2 parses an entity at its first use, and copies the nodes at each later one.
+xmlEntity* readyForContent(xmlEntity& entity, xmlEntity& plain) {
+  xmlNode* parsed = entity.children;
+  if (!parsed || entity.owner == 0) return &entity;
+  // To add a copy of text, it measures all the text before it. It does not for one like `&lt;`.
+  if (!parsed->next && parsed->type == XML_TEXT_NODE) {
+    plain.content = parsed->content;
+    return &plain;
+  }
+  // Copies of elements would have the first use's namespaces, and escape the checks above.
+  xmlFreeNodeList(parsed);
+  entity.children = entity.last = nullptr;
+  return &entity;
+}
+
 xmlEntity* findEntity(void* context, const xmlChar* name) {
   const xmlParserCtxt& parser = parserOf(context);
   Progress& progress = progressOf(context);
@@ -186,12 +242,7 @@ xmlEntity* findEntity(void* context, const xmlChar* name) {
     progress.entities.chargeGeneral(*entity);
     if (!mayExpand(context)) return nullptr;
   }
-  // To add an entity's text, libxml2 measures all the text before it, unless it is like `&lt;`.
-  // So one that has proved to be only text is passed off as such.
-  const xmlNode* parsed = entity->children;
-  if (inAttribute || !parsed || parsed->next || parsed->type != XML_TEXT_NODE) return entity;
-  progress.plainEntity.content = parsed->content;
-  return &progress.plainEntity;
+  return inAttribute ? entity : readyForContent(*entity, progress.plainEntity);
 }
 
 // The push parser leaves a section's line ends as they came. `text` is never the last of its input.
@@ -221,6 +272,7 @@ Parser guarded(xmlParserCtxt* parser) {
   xmlSAXHandler& sax = *parser->sax;
   sax.serror = onError;
   sax.startElementNs = onStartElement;
+  sax.attributeDecl = onAttributeDeclared;
   sax.entityDecl = onEntity;
   sax.getEntity = findEntity;
   sax.getParameterEntity = findParameterEntity;

@@ -125,8 +125,16 @@ Result<XPathResult> TreeQuery::run(const Stage& stage, NameForm form, xmlNode* f
   context_->node = from;
   context_->contextSize = 1;
   context_->proximityPosition = 1;
+  xmlResetLastError();
   XPathResult result(xmlXPathCompiledEval(stage[static_cast<size_t>(form)].get(), context_.get()));
-  if (!result) return Error{"the XPath can't be evaluated: " + problemOf(*context_)};
+  // When a set that it merges into is full, libxml2 drops that set, tells only the thread, and
+  // goes on to a wrong result.
+  const xmlError* aside = xmlGetLastError();
+  const bool overflowed = aside && aside->code == XML_ERR_NO_MEMORY;
+  if (!result || overflowed) {
+    return Error{"the XPath can't be evaluated: " +
+                 (overflowed ? kTooManyNodes : problemOf(*context_))};
+  }
   return result;
 }
 

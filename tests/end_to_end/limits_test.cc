@@ -127,12 +127,17 @@ TEST_F(Limited, WhatWouldTakeGigabytesIsRefusedUnderTheDefaults) {
   }
   const std::string parameters = fmt::format("<!ENTITY % p '<!--{}-->'>{}", repeated("x", 500'000),
                                              repeated("%p;<!---->", 100'000));
+  const auto defaulting = [](std::string_view attribute) {
+    return fmt::format("<!ATTLIST b {} CDATA '{}'><!ENTITY e '<b/>'>", attribute,
+                       repeated("x", 100'000));
+  };
   for (const std::string& body :
        {usingLargeEntity(repeated("<b>&small;</b>", 100'000)),
         usingLargeEntity(repeated("<b c='&large;'/>", 100'000)), withEntities(tenfold, "&e12;"),
         withEntities(tenfold + "<!ATTLIST a b CDATA '&e12;'>", ""), withEntities(parameters, ""),
-        withEntities(fmt::format("<!ATTLIST b c CDATA '{}'>", repeated("x", 100'000)),
-                     repeated("<b/>", 100'000))}) {
+        withEntities(defaulting("c"), repeated("<b/>", 100'000)),
+        withEntities(defaulting("xmlns:p"), repeated("<b/>", 100'000)),
+        withEntities(defaulting("c"), repeated("&e;", 100'000))}) {
     SCOPED_TRACE(body.substr(0, 30) + "..." + body.substr(body.size() - 60));
     run("", "XPath: /a/b", body);
     expectDeadLetter(body, "(topology.max.xml.entity.bytes)");

@@ -45,6 +45,13 @@ TEST(XPath, WritesEachKindOfNode) {
        "<!DOCTYPE r [<!ENTITY t '&lt;t'><!ENTITY m '&t;<i/>'>]><r a='&t;'>&t;&t;&m;&m;&t;<j "
        "a='&t;'/></r>",
        {R"(<r a="&lt;t">&lt;t&lt;t&lt;t<i/>&lt;t<i/>&lt;t<j a="&lt;t"/></r>)"}},
+      {"//n:c",
+       "<!DOCTYPE r [<!ENTITY e '<p:c p:a=\"1\"><p:d/></p:c>'>]>"
+       "<r xmlns:p='urn:other'>&e;<i xmlns:p='urn:n'>&e;</i>&e;</r>",
+       {R"(<p:c p:a="1" xmlns:p="urn:n"><p:d/></p:c>)"}},
+      {"/r/i",
+       "<!DOCTYPE r [<!ENTITY e '<i/>'>]><r xmlns='urn:d'>&e;&e;</r>",
+       {R"(<i xmlns="urn:d"/>)", R"(<i xmlns="urn:d"/>)"}},
       {"/r/text()", "<!DOCTYPE r SYSTEM 'absent.dtd'><r>x</r>", {"x"}},
       {"/r/text()", "\xEF\xBB\xBF<?xml version='1.0'?>\r\n<r>a\r\nb</r>\r\n", {"a\nb"}},
       {"/r/text()", "<?xml version='1.0' encoding='UTF-16'?><r>é</r>", {"é"}},
@@ -150,6 +157,10 @@ TEST(XPath, FailsMalformedDocumentsAndThosePastItsLimits) {
       {"<!DOCTYPE a [<!ENTITY e '" + nested(257) + "'>]><a>&e;</a>", "256 levels in an entity"},
       {"<!DOCTYPE a [<!ENTITY e '&f;'><!ENTITY f '&e;'>]><a>&e;</a>", "on entity expansion"},
       {withAttributes(2049), "limit of 2048 attributes"},
+      {"<!DOCTYPE a [<!ENTITY e \"&#60;" + withAttributes(2049).substr(1) + "\">]><a>&e;</a>",
+       "limit of 2048 attributes"},
+      {"<!DOCTYPE a [<!ATTLIST a" + repeated(" k CDATA ''", 2049) + ">]><a/>",
+       "limit of 2048 attributes"},
       {expanding(9, 3, 1), "on entity expansion"},
       {expanding(0, 50'000, 50'000), "on entity expansion"},
   };
@@ -175,6 +186,13 @@ TEST(XPath, KeepsItsLimitsOfDepthAndTextInADocumentThatDeclaresAnEntity) {
   const std::string half(6'000'000, 'x');
   const auto items = selected(path, textWith(declaration + "<a>" + half + "&e;" + half + "</a>"));
   EXPECT_TRUE(items == std::vector{half + "v" + half}) << items.at(0).substr(0, 200);
+}
+
+TEST(XPath, FailsRatherThanGiveSomeOfMoreNodesThanLibxml2CanHold) {
+  const std::string group = "<c>" + repeated("<b/>", 1000) + "</c>";
+  const Texts items = itemsOf("(/a/c/b)", textWith("<a>" + repeated(group, 10'500) + "</a>"));
+  ASSERT_EQ(items.size(), 1);
+  EXPECT_THAT(items[0], HasSubstr("limit of 10 million nodes"));
 }
 
 TEST(XPath, ChecksPrefixesOnlyWhenAsked) {
