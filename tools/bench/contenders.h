@@ -14,8 +14,10 @@ struct Heat {
   // Of one workload, by rising size. A peer takes them all in one JVM.
   std::vector<Feed> feeds;
   Placement placement = Placement::kOneProcess;
-  // Whether to measure two cores and latency too, and to give each round the feed's whole duration.
+  // Whether to measure two cores and latency too.
   bool thorough = false;
+
+  Duration roundLength() const { return feeds.front().duration / (thorough ? 1 : 2); }
 };
 
 // In microseconds, at `rate` messages a second.
@@ -55,5 +57,6 @@ Peer buildPeer(const std::string& name);
 // gives in one pass, in one process.
 std::vector<Figures> runMillrace(const Heat& heat);
 std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours);
+Latency millraceLatency(Feed feed, double rate);
 
 }  // namespace millrace::bench

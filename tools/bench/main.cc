@@ -19,7 +19,7 @@ namespace {
 
 int usage() {
   fmt::print(stderr,
-             "usage: millrace_bench [SUITE]... [--seconds S] [--only ROW] [--broker URL]\n"
+             "usage: millrace_bench [SUITE]... [--seconds S] [--only ROWS] [--broker URL]\n"
              "                      [--size N] [--peers storm,camel,flink|none] [--chart FILE]\n");
   for (const auto& [name, run] : suites()) fmt::print(stderr, "  {}\n", name);
   return 2;

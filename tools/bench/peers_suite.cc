@@ -92,7 +92,7 @@ class Comparison {
         settings_.only.empty()
             ? std::ranges::count(part.workloads, workload.name) > 0
             : ("," + settings_.only + ",").find("," + workload.name + ",") != std::string::npos;
-    // A word count sends nothing on.
+    // A word count sends nothing on to a queue.
     if (!wanted || (workload.countsWords && part.placement == Placement::kBrokerToBroker)) {
       return heat;
     }

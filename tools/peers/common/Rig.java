@@ -11,7 +11,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Takes a peer through the runs that tools/bench/contenders.cc asks for, and prints a line for each:
+ * Takes a peer through the runs that tools/bench/peer_runs.cc asks for, and prints a line for each:
  * its kind, messages sent, outputs, their characters, their digest, CPU seconds and wall seconds.
  */
 final class Rig {
@@ -24,8 +24,8 @@ final class Rig {
   record Run(int lanes, double rate, long start, long end, BlockingQueue<Long> sent) {}
 
   private static final int ROUNDS = 3;
-  /** A broker's client is as much code again to compile. */
-  private static final int MOST_WARMING_STEPS = Queues.IN_USE ? 24 : 12;
+  /** A network is as much code again to compile. */
+  private static final int MOST_WARMING_STEPS = Queues.IN_USE || twoWorkers ? 20 : 12;
   private static final int PATIENCE_SECONDS = 40;
 
   static final String workload = System.getProperty("rig.workload");

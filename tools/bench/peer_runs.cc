@@ -1,99 +1,18 @@
-#include "tools/bench/contenders.h"
-
 #include <fmt/core.h>
-#include <sched.h>
 
-#include <algorithm>
 #include <sstream>
 
+#include "tools/bench/contenders.h"
+#include "tools/bench/cores.h"
 #include "tools/bench/queues.h"
 
 namespace millrace::bench {
 namespace {
 
-// As in tools/peers/common.
-constexpr int kRounds = 3;
-constexpr uint64_t kTimedEvery = 17;
-
-// For each second of a round.
-constexpr double kQueuedForMillrace = 40'000;
-
 // More than a peer takes in its warm-up and its rounds together, which is most if each message
 // gives one output.
 uint64_t queuedForAPeer(const Feed& feed, const Yield& once) {
   return 100'000 + 400'000 * feed.bodyCount() / once.messages;
-}
-
-// Keeps this process, and so those that it starts, to its last few cores for a while.
-class Cores {
- public:
-  explicit Cores(int count) {
-    ::sched_getaffinity(0, sizeof before_, &before_);
-    cpu_set_t chosen = before_;
-    for (; CPU_COUNT(&chosen) > count || !CPU_ISSET(first_, &chosen); ++first_) {
-      CPU_CLR(first_, &chosen);
-    }
-    ::sched_setaffinity(0, sizeof chosen, &chosen);
-  }
-  Cores(const Cores&) = delete;
-  Cores& operator=(const Cores&) = delete;
-  ~Cores() { ::sched_setaffinity(0, sizeof before_, &before_); }
-
-  int first() const { return first_; }
-
- private:
-  cpu_set_t before_{};
-  int first_ = 0;
-};
-
-Duration roundLength(const Heat& heat) {
-  return heat.feeds.front().duration / (heat.thorough ? 1 : 2);
-}
-
-Measurement runRound(const Heat& heat, Feed feed, int cores) {
-  feed.duration = roundLength(heat) / cores;
-  if (heat.placement != Placement::kBrokerToBroker) {
-    const Cores pinned(cores);
-    const int workers = heat.placement == Placement::kTwoWorkers ? 2 : 1;
-    return measure(feed.workload().topology(workers, cores), feed);
-  }
-  const Broker broker;
-  const Cores pinned(cores);
-  feed.digests = true;
-  return Queues(broker, feed)
-      .measureWork(static_cast<uint64_t>(kQueuedForMillrace * toSeconds(feed.duration)));
-}
-
-Figures runMillraceOn(const Heat& heat, const Feed& feed) {
-  Feed once = feed;
-  once.duration = Duration::max();
-  once.mostMessages = feed.bodyCount();
-  once.digests = true;
-  const std::string whose = "Millrace on " + feed.workload().name;
-  const Measurement first = measure(feed.workload().topology(1, 1), once);
-  if (heat.placement == Placement::kTwoWorkers) {
-    measure(feed.workload().topology(2, 1), once).yield.require(first.yield, whose);
-  }
-  Figures figures{.yield = first.yield, .secondsToFirst = first.secondsToFirstOutput};
-  for (int cores = heat.thorough ? 2 : 1; cores > 0; --cores) {
-    for (int round = 0; round < kRounds; ++round) {
-      const Measurement run = runRound(heat, feed, cores);
-      Yield expected = first.yield.times(run.sent / feed.bodyCount());
-      if (heat.placement != Placement::kBrokerToBroker) expected.digest = 0;
-      run.yield.require(expected, whose);
-      if (run.memory.peak > figures.memory.peak) figures.memory = run.memory;
-      (cores == 1 ? figures.oneCore : figures.twoCores).push_back(run);
-    }
-  }
-  return figures;
-}
-
-Latency millraceLatency(Feed feed, double rate) {
-  const Cores one(1);
-  feed.rate = rate;
-  feed.timedEvery = kTimedEvery;
-  const Measurement run = measure(feed.workload().topology(1, 1), feed);
-  return {rate, run.percentile(0.5), run.percentile(0.99), run.percentile(0.999)};
 }
 
 // tools/peers/common/Rig.java reads these.
@@ -119,7 +38,7 @@ std::vector<std::string> peerCommand(const Peer& peer, const Heat& heat,
                                    fmt::format("-Drig.properties={}", workload.properties),
                                    fmt::format("-Drig.words={}", workload.countsWords),
                                    fmt::format("-Drig.ignoresOrder={}", workload.ignoresOrder),
-                                   fmt::format("-Drig.seconds={}", toSeconds(roundLength(heat))),
+                                   fmt::format("-Drig.seconds={}", toSeconds(heat.roundLength())),
                                    fmt::format("-Drig.thorough={}", heat.thorough),
                                    fmt::format("-Drig.twoWorkers={}", twoWorkers),
                                    fmt::format("-Drig.broker={}", url),
@@ -200,13 +119,6 @@ std::vector<Figures> runPeerOnBroker(const Peer& peer, const Heat& heat,
 Peer buildPeer(const std::string& name) {
   const std::string said = runCommand({test::projectFile("tools/peers/build.sh"), name}).out;
   return {name, said.substr(0, said.find('\n'))};
-}
-
-std::vector<Figures> runMillrace(const Heat& heat) {
-  const Cores two(2);
-  std::vector<Figures> all(heat.feeds.size());
-  std::ranges::transform(heat.feeds, all.begin(), std::bind_front(runMillraceOn, heat));
-  return all;
 }
 
 std::vector<Figures> runPeer(const Peer& peer, const Heat& heat, const std::vector<Figures>& ours) {
