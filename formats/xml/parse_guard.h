@@ -29,7 +29,7 @@ struct Progress {
   std::string error;
   AttributeCounter attributes;
   EntityBudget entities;
-  xmlEntity plainEntity{.etype = XML_INTERNAL_PREDEFINED_ENTITY};
+  xmlEntity plainEntity{.type = XML_ENTITY_DECL, .etype = XML_INTERNAL_PREDEFINED_ENTITY};
   size_t fedBytes = 0;
   size_t defaultedBytes = 0;
   // By element, how many attributes the DTD gives a default.

@@ -1,5 +1,5 @@
 // Millrace's own readers of XML and JSON, held against the libraries that they stand in for.
-#include <rapidjson/document.h>
+#include <rapidjson/reader.h>
 
 #include "formats/json/document.h"
 #include "formats/xml/xpath.h"
@@ -30,31 +30,37 @@ void xmlDocument(std::string_view input) {
   }
 }
 
-bool isSame(const json::Document& document, const json::Node& node, const rapidjson::Value& value) {
-  const auto textOf = [](const rapidjson::Value& text) {
-    return std::string_view(text.GetString(), text.GetStringLength());
-  };
-  size_t index = 0;
-  switch (node.type) {
-    case json::Type::kNull: return value.IsNull();
-    case json::Type::kBoolean:
-      return value.IsBool() && value.GetBool() == (document.text(node) == "true");
-    case json::Type::kArray:
-      if (!value.IsArray() || value.Size() != node.memberCount) return false;
-      for (const json::Node& element : node.members()) {
-        if (!isSame(document, element, value.Begin()[index++])) return false;
-      }
-      return true;
-    case json::Type::kObject:
-      if (!value.IsObject() || value.MemberCount() != node.memberCount) return false;
-      for (const json::Node& member : node.members()) {
-        const auto& [key, other] = *(value.MemberBegin() + static_cast<ptrdiff_t>(index++));
-        if (document.key(member) != textOf(key) || !isSame(document, member, other)) return false;
-      }
-      return true;
-    default: return value.IsString() && document.text(node) == textOf(value);
+// Each key, value and bracket in order, with a mark for its kind.
+struct Tokens : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Tokens> {
+  test::Texts all;
+
+  bool add(const char* kind, std::string_view text = {}) {
+    all.emplace_back(kind).append(text);
+    return true;
   }
-}
+  bool Null() { return add("=null"); }
+  bool Bool(bool value) { return add(value ? "=true" : "=false"); }
+  bool RawNumber(const char* text, size_t size, bool /*copy*/) { return add("=", {text, size}); }
+  bool String(const char* text, size_t size, bool /*copy*/) { return add("'", {text, size}); }
+  bool StartObject() { return add("{"); }
+  bool StartArray() { return add("["); }
+  bool EndObject(size_t count) { return EndArray(count); }
+  bool EndArray(size_t count) { return add("]", std::to_string(count)); }
+
+  void addAll(const json::Document& document, const json::Node& node) {
+    if (!node.isContainer()) {
+      add(node.type == json::Type::kString ? "'" : "=", document.text(node));
+      return;
+    }
+    const bool isObject = node.type == json::Type::kObject;
+    add(isObject ? "{" : "[");
+    for (const json::Node& member : node.members()) {
+      if (isObject) add("'", document.key(member));
+      addAll(document, member);
+    }
+    EndArray(node.memberCount);
+  }
+};
 
 void jsonDocument(std::string_view input) {
   const Message message(Bytes::copy(input), BodyType::kBytes);
@@ -62,15 +68,19 @@ void jsonDocument(std::string_view input) {
   if (!isUtf8(input) || input.find('\0') != input.npos) return promise(!own, "JSON is text");
   std::string text(withoutBom(input));
   if (trim(text).empty()) return;
-  rapidjson::Document reference;
-  reference.ParseInsitu<rapidjson::kParseNumbersAsStringsFlag>(text.data());
+  Tokens reference;
+  rapidjson::InsituStringStream stream(text.data());
+  constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+  const bool isWrong = rapidjson::Reader().Parse<kFlags>(stream, reference).IsError();
   if (!own) {
-    // RapidJSON lets the second half of a surrogate pair stand alone.
-    return promise(reference.HasParseError() || own.error().message.find("surrogate") != text.npos,
+    // RapidJSON has no limit on depth, and lets the second half of a surrogate pair stand alone.
+    const std::string& why = own.error().message;
+    return promise(isWrong || why.find("surrogate") != why.npos || why.find("depth") != why.npos,
                    "what RapidJSON reads is read");
   }
-  promise(!reference.HasParseError() && isSame(**own, *(*own)->root(), reference),
-          "what is read is what RapidJSON reads");
+  Tokens read;
+  read.addAll(**own, *(*own)->root());
+  promise(!isWrong && read.all == reference.all, "what is read is what RapidJSON reads");
 }
 
 }  // namespace
