@@ -75,7 +75,8 @@ class Gatherer {
     if (fs::is_other(path, error)) return Error{path + " is not a plain file"};
     const uintmax_t size = fs::file_size(path, error);
     if (error) return cannotRead(path, error);
-    if ((bytes_ += size) > kMostMegabytes << 20) {
+    bytes_ += size;
+    if (bytes_ > kMostMegabytes << 20) {
       return Error{fmt::format("with {}, more than {} MB would be shipped", path, kMostMegabytes)};
     }
     const Result<Document> content = Document::read(path);

@@ -79,7 +79,7 @@ Result<std::optional<Stored>> Variables::read() const {
 Result<bool> Variables::write(const Stored& stored) const {
   const Items items = itemsOf(stored);
   const Result<bool> hadAnnex = haveAnnex();
-  if (!hadAnnex) return hadAnnex;
+  if (!hadAnnex) return hadAnnex.error();
   Result<bool> won = api_.putUnlessChanged(
       fmt::format("var/{}?cas={}", paths_[0], stored.version.empty() ? "0" : stored.version),
       items.first);

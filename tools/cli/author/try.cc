@@ -87,7 +87,8 @@ class Try final : public Verb {
   Result<> feedBodies() {
     for (auto& [file, text] : bodies_) {
       const Bytes body = Bytes::adopt(std::move(text));
-      Result<> fed = feed(Message(body, isUtf8(body) ? BodyType::kText : BodyType::kBytes), file->path);
+      Result<> fed =
+          feed(Message(body, isUtf8(body) ? BodyType::kText : BodyType::kBytes), file->path);
       if (!fed) return fed;
     }
     return {};
