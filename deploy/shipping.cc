@@ -35,11 +35,6 @@ bool isScript(const fs::path& path) {
          });
 }
 
-// These change by themselves, and each change would restart the topology.
-bool isLitter(const fs::path& path) {
-  return path.filename() == "__pycache__" || path.filename() == ".git";
-}
-
 class Gatherer {
  public:
   explicit Gatherer(proto::Secrets& secrets) : files_(*secrets.mutable_files()) {}
@@ -92,6 +87,10 @@ class Gatherer {
 };
 
 }  // namespace
+
+bool isLitter(const fs::path& path) {
+  return path.filename() == "__pycache__" || path.filename() == ".git";
+}
 
 void gatherFiles(std::span<const RunTimeFile> named, proto::Secrets& secrets, Problems& problems) {
   Gatherer gatherer(secrets);

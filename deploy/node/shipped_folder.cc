@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <fstream>
 
 #include "deploy/gzip.h"
+#include "deploy/shipping.h"
+#include "topology/base/log.h"
 #include "topology/config/document.h"
 #include "topology/config/run_time_files.h"
 
@@ -51,6 +54,22 @@ ShippedFolder::ShippedFolder(const Bundle& bundle) {
 
 ShippedFolder::~ShippedFolder() {
   relocateRunTimeFiles({});
+  if (!root_ || !holdsOutput()) return;
+  const std::string kept = root_->path() + ".kept";
+  if (::rename(root_->path().c_str(), kept.c_str()) == 0) {
+    log::warn("a command wrote files in its temporary folder, so that is kept as " + kept);
+  }
+}
+
+bool ShippedFolder::holdsOutput() const {
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(root_->path(), error), end; entry != end;
+       entry.increment(error)) {
+    if (isLitter(*entry)) entry.disable_recursion_pending();
+    if (fs::is_regular_file(entry->symlink_status(error)) && !written_.contains(*entry))
+      return true;
+  }
+  return false;
 }
 
 fs::path ShippedFolder::copyOf(const fs::path& original) {
@@ -61,6 +80,7 @@ fs::path ShippedFolder::copyOf(const fs::path& original) {
 
 void ShippedFolder::write(const fs::path& copy, const proto::ShippedFile& file) {
   fs::create_directories(copy.parent_path());
+  written_.insert(copy);
   if (file.is_credential()) {
     // In memory, so that not even kill -9 leaves it behind.
     const int memory = credentials_.emplace_back(::memfd_create("credential", MFD_CLOEXEC)).get();

@@ -18,14 +18,17 @@ class ShippedFolder {
   explicit ShippedFolder(const Bundle& bundle);
   ShippedFolder(const ShippedFolder&) = delete;
   ShippedFolder& operator=(const ShippedFolder&) = delete;
+  // Removes the folder, unless a command has left files in it.
   ~ShippedFolder();
 
  private:
   std::filesystem::path copyOf(const std::filesystem::path& original);
   void write(const std::filesystem::path& copy, const proto::ShippedFile& file);
   void linkWhatElseIsIn(const std::filesystem::path& folder);
+  bool holdsOutput() const;
 
   std::optional<SocketFolder> root_;
+  std::set<std::filesystem::path> written_;
   std::vector<FileDescriptor> credentials_;
 };
 

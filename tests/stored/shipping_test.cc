@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "deploy/cluster/stored_form.h"
 #include "deploy/control/changes.h"
@@ -115,6 +116,21 @@ TEST_F(Shipping, AHostWithNothingGetsPrivateCopies) {
     EXPECT_EQ(locateCredential(place(), path("app.key")), path("app.key"));
   }
   EXPECT_FALSE(fs::exists(copies));
+}
+
+TEST_F(Shipping, WhatACommandWritesInTheCopyIsKept) {
+  const Bundle bundle = arrived();
+  fs::remove_all(path(""));
+  std::string copies;
+  {
+    const ShippedFolder shipped(bundle);
+    copies = workingFolder();
+    std::ofstream(copies + "/result") << "made";
+  }
+  const std::string kept = copies.substr(0, copies.size() - path("").size()) + ".kept";
+  EXPECT_EQ(textOf(kept + path("result")), "made");
+  EXPECT_FALSE(fs::exists(kept + path("app.key")));
+  fs::remove_all(kept);
 }
 
 TEST_F(Shipping, AHostWithTheSameScriptsRunsThemInPlace) {

@@ -60,12 +60,13 @@ class Top final : public WatchingVerb {
       const Result<proto::Status> status = topology.status();
       Screen::show((status ? frameOf(*status) : printable(status.error().message) + "\n\n") +
                    "q quits");
-      next->start(fromSeconds(std::clamp(interval_.value_or(1), 0.1, 3600.0)));
+      next->start(std::max<Duration>(interval_.value_or(std::chrono::seconds(1)),
+                                     std::chrono::milliseconds(100)));
       loop->turn(true);
     }
   }
 
-  std::optional<double> interval_;
+  std::optional<Duration> interval_;
   bool once_ = false;
 };
 
