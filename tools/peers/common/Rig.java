@@ -24,8 +24,6 @@ final class Rig {
   record Run(int lanes, double rate, long start, long end, BlockingQueue<Long> sent) {}
 
   private static final int ROUNDS = 3;
-  /** A network is as much code again to compile. */
-  private static final int MOST_WARMING_STEPS = Queues.IN_USE || twoWorkers ? 20 : 12;
   private static final int PATIENCE_SECONDS = 40;
 
   static final String workload = System.getProperty("rig.workload");
@@ -36,6 +34,8 @@ final class Rig {
   private static final boolean thorough = Boolean.getBoolean("rig.thorough");
   static final int LANES = thorough ? 2 : 1;
   private static final double SECONDS = Double.parseDouble(System.getProperty("rig.seconds"));
+  /** A network is as much code again to compile. */
+  private static final int MOST_WARMING_STEPS = Queues.IN_USE || twoWorkers ? 20 : 12;
   static volatile Input input;
   static volatile Run current;
 
