@@ -2,24 +2,10 @@
 
 #include <xxhash.h>
 
-#include <algorithm>
-
 #include "topology/message/amqp_message.h"
+#include "topology/tracking/tuple_ids.h"
 
 namespace millrace::amqp {
-namespace {
-
-Bytes hexAfter(std::string_view prefix, const TupleId& id) {
-  char* to = nullptr;
-  Bytes text = Bytes::allocate(prefix.size() + 32, to);
-  to = std::ranges::copy(prefix, to).out;
-  for (const uint64_t half : {id.high, id.low}) {
-    for (int shift = 60; shift >= 0; shift -= 4) *to++ = "0123456789abcdef"[half >> shift & 0xf];
-  }
-  return text;
-}
-
-}  // namespace
 
 Bytes messageIdOf(const Tuple& tuple) {
   return hexAfter("ID:", tuple.lineage().id);

@@ -1,7 +1,6 @@
 #include "topology/tracking/tuple_ids.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <random>
 
 #define XXH_INLINE_ALL
@@ -9,8 +8,18 @@
 
 namespace millrace {
 
+Bytes hexAfter(std::string_view prefix, const TupleId& id) {
+  char* to = nullptr;
+  Bytes text = Bytes::allocate(prefix.size() + 32, to);
+  to = std::ranges::copy(prefix, to).out;
+  for (const uint64_t half : {id.high, id.low}) {
+    for (int shift = 60; shift >= 0; shift -= 4) *to++ = "0123456789abcdef"[half >> shift & 0xf];
+  }
+  return text;
+}
+
 std::string TupleId::hex() const {
-  return fmt::format("{:016x}{:016x}", high, low);
+  return hexAfter("", *this).str();
 }
 
 TupleId idOfText(std::string_view text) {

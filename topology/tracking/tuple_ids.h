@@ -20,6 +20,9 @@ inline TupleId childId(TupleId parent, uint64_t salt, uint64_t ordinal) {
   return {scramble(parent.high + low), low};
 }
 
+// The prefix, and then the id's 32 hex digits.
+Bytes hexAfter(std::string_view prefix, const TupleId& id);
+
 TupleId idOfText(std::string_view text);
 uint64_t hashText(std::string_view text, uint64_t seed = 0);
 uint64_t randomBits();
