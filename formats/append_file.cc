@@ -35,6 +35,21 @@ bool endsInsideLine(const std::string& path, off_t size) {
   return file && ::pread(file.get(), &last, 1, size - 1) == 1 && last != '\n';
 }
 
+// A file may be rotated away while its lock is waited for, and lines added then would be lost.
+std::error_code openLocked(const std::string& path, FileDescriptor& file, struct stat& opened) {
+  // Without O_NONBLOCK, a named pipe that nobody reads would hang here.
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK;
+  for (;; ::flock(file.get(), LOCK_UN)) {
+    file = FileDescriptor(::open(path.c_str(), kFlags, 0666));
+    if (!file || ::flock(file.get(), LOCK_EX) != 0 || ::fstat(file.get(), &opened) != 0) {
+      return lastError();
+    }
+    struct stat named{};
+    if (::stat(path.c_str(), &named) != 0 && errno != ENOENT) return lastError();
+    if (named.st_ino == opened.st_ino && named.st_dev == opened.st_dev) return {};
+  }
+}
+
 }  // namespace
 
 std::error_code writeAll(int descriptor, std::string_view& data) {
@@ -61,13 +76,10 @@ std::error_code appendLines(const std::string& path, std::string_view lines, boo
   if (present != folder) fs::create_directories(folder, error);
   if (error) return error;
 
-  // Without O_NONBLOCK, a named pipe that nobody reads would hang here.
-  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK;
-  const FileDescriptor file(::open(path.c_str(), kFlags, 0666));
+  FileDescriptor file;
   struct stat before{};
-  if (!file || ::flock(file.get(), LOCK_EX) != 0 || ::fstat(file.get(), &before) != 0) {
-    return lastError();
-  }
+  error = openLocked(path, file, before);
+  if (error) return error;
   if (!S_ISREG(before.st_mode)) {
     error = writeAll(file.get(), lines);
   } else {

@@ -7,6 +7,7 @@
 #include "formats/append_file.h"
 #include "formats/file_roots.h"
 #include "formats/line_format.h"
+#include "topology/amqp/stable_ids.h"
 #include "topology/api/registry.h"
 #include "topology/base/log.h"
 #include "topology/base/text.h"
@@ -25,6 +26,17 @@ struct Write {
   std::string lines;
   std::error_code error;
 };
+
+// A reader needs an id to tell a repeat by, and a message that a bolt has made has none of its own.
+void appendWithId(std::string& lines, const Tuple& tuple) {
+  const Lineage& lineage = tuple.lineage();
+  if (!lineage.derived || !lineage.stable || tuple.message().headers().messageId.isSet()) {
+    return appendJsonLine(lines, tuple.message());
+  }
+  Message named = tuple.message();
+  named.editHeaders().messageId = amqp::messageIdOf(tuple);
+  appendJsonLine(lines, named);
+}
 
 // While one batch is written and synced, the next one gathers.
 class FileSink final : public Bolt {
@@ -67,7 +79,7 @@ class FileSink final : public Bolt {
     std::string& lines = (*found)->lines;
     const size_t start = lines.size();
     if (format_ == LineFormat::kJsonLines) {
-      appendJsonLine(lines, input.message());
+      appendWithId(lines, input);
     } else {
       lines += bodyText(input.message(), scratch_);
       if (lines.size() == start || lines.back() != '\n') lines += '\n';

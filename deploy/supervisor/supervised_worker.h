@@ -31,6 +31,7 @@ class SupervisedWorker {
   void enter(proto::Phase phase, Duration limit);
   // All its loops have done what the phase asks, or it has run out of time, or it is dead.
   bool hasEndedPhase() const;
+  bool isDead() const { return loops_.empty(); }
   bool isOverdue() const { return loop_.now() >= phaseDeadline_; }
 
   // Each loop's latest report. Empty until all have reported.

@@ -120,6 +120,10 @@ bool Supervisor::advance() {
   }
   if (!std::ranges::all_of(workers, &SupervisedWorker::hasEndedPhase)) return false;
   if (phase_ == proto::CLOSING) return true;
+  // It is not restarted now, and a source such as a pipe can't give its messages again.
+  if (abortReason_.empty() && std::ranges::any_of(workers, &SupervisedWorker::isDead)) {
+    abortReason_ = "a worker died before it had finished its work";
+  }
   if (abortReason_.empty() && std::ranges::any_of(workers, &SupervisedWorker::isOverdue)) {
     log::warn("stopping with work unfinished; its messages go back to their source");
   }

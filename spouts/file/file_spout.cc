@@ -7,6 +7,7 @@
 #include "formats/line_format.h"
 #include "spouts/file/dead_letter_file.h"
 #include "spouts/file/line_reader.h"
+#include "spouts/file/spool.h"
 #include "topology/api/registry.h"
 #include "topology/api/reliable_spout.h"
 #include "topology/base/file_descriptor.h"
@@ -42,6 +43,7 @@ class FileSpout final : public ReliableSpout {
     if (deadLetterPath_ == path_ || std::filesystem::equivalent(deadLetterPath_, path_, absent)) {
       given.error("deadLetter", "this is the file being read; name another");
     }
+    if (readsOnlyOnce()) Spool::reserve(path_);
   }
 
   void open(SpoutCollector& collector) override {
@@ -49,26 +51,50 @@ class FileSpout final : public ReliableSpout {
     file_ = FileDescriptor(isStdin_ ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                     : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file_) return stop(std::strerror(errno));
-    reader_.emplace(file_.get(), longestLine_.bytes);
+    const bool inherited = isStdin_ || path_.starts_with("/dev/fd/");
+    Result<std::unique_ptr<Spool>> spool = Spool::open(path_, file_.get(), inherited);
+    if (!spool) return stop(spool.error().message);
+    spool_ = *std::move(spool);
+    if (!spool_) {
+      reader_.emplace(file_.get(), longestLine_.bytes);
+      return;
+    }
+    reader_.emplace([this](char* to, size_t size) { return spool_->read(to, size); },
+                    longestLine_.bytes, spool_->linesBefore());
+  }
+
+  void flush() override {
+    if (spool_) spool_->trim(reader_->lineNumber() + 1, reader_->place());
   }
 
   void close() override {
+    const uint64_t unfinished = collector().counts().pending();
     ReliableSpout::close();
+    if (unfinished > 0 && readsOnlyOnce()) {
+      collector().abort(fmt::format("stopped with {} lines of {} unfinished", unfinished, path_));
+    }
     if (const Result<> synced = deadLetters_.sync(); !synced)
       collector().abort(synced.error().message);
   }
 
  private:
+  bool readsOnlyOnce() const {
+    std::error_code absent;
+    return isStdin_ || std::filesystem::is_other(path_, absent);
+  }
+
   bool poll(Received& next) override {
-    while (reader_) {
+    while (!ended_ && !(spool_ && spool_->isFull())) {
+      const uint64_t place = reader_->place();
       Bytes line;
       switch (reader_->next(line)) {
         case LineReader::Step::kLine:
-          if (read(line, next)) return true;
-          break;
+          if (!read(line, next)) break;
+          if (spool_) spool_->hold(next.tag, place);
+          return true;
         case LineReader::Step::kWait: awaitInput(); return false;
         case LineReader::Step::kEnd:
-          reader_.reset();
+          ended_ = true;
           collector().finish();
           break;
         case LineReader::Step::kTooLong:
@@ -115,15 +141,21 @@ class FileSpout final : public ReliableSpout {
         file_.get(), [this](bool /*readable*/, bool /*writable*/) { watch_->want(false, false); });
   }
 
+  void accept(uint64_t tag) override {
+    if (spool_) spool_->release(tag);
+  }
+
   Result<> deadLetter(uint64_t tag, const Message& letter) override {
     Message placed = letter;
     placed.setProperty(Bytes::literal("millrace_line"), Value::integer(static_cast<int64_t>(tag)));
-    // The input keeps its own copy, so one sync at the end is enough.
-    return deadLetters_.append(placed, false, collector().componentId());
+    // A file keeps its own copy, so one sync at the end is enough.
+    Result<> stored = deadLetters_.append(placed, false, collector().componentId());
+    if (stored) accept(tag);
+    return stored;
   }
 
   void stop(std::string_view why) {
-    reader_.reset();
+    ended_ = true;
     collector().abort(fmt::format("cannot read {}: {}", path_, why));
   }
 
@@ -134,7 +166,9 @@ class FileSpout final : public ReliableSpout {
   bool isStdin_ = false;
 
   FileDescriptor file_;
+  std::unique_ptr<Spool> spool_;
   std::optional<LineReader> reader_;
+  bool ended_ = false;
   std::unique_ptr<Watch> watch_;
   DeadLetterFile deadLetters_;
 };

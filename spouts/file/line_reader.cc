@@ -8,6 +8,21 @@
 
 namespace millrace {
 
+// Standard input is shared with other programs, so it can't be made non-blocking.
+bool hasInput(int descriptor) {
+  pollfd wanted{.fd = descriptor, .events = POLLIN};
+  if (::poll(&wanted, 1, 0) > 0) return true;
+  errno = EAGAIN;
+  return false;
+}
+
+LineReader::LineReader(int descriptor, size_t longestLine)
+    : LineReader(
+          [descriptor](char* to, size_t size) {
+            return hasInput(descriptor) ? ::read(descriptor, to, size) : -1;
+          },
+          longestLine, 0) {}
+
 LineReader::Step LineReader::next(Bytes& line) {
   for (;;) {
     const size_t newline = std::string_view(data_, end_).find('\n', searched_);
@@ -16,11 +31,8 @@ LineReader::Step LineReader::next(Bytes& line) {
     if (end_ - start_ > longestLine_ + 1) return Step::kTooLong;
     if (ended_) return start_ < end_ ? give(end_ - start_, 0, line) : Step::kEnd;
 
-    // Standard input is shared with other programs, so it can't be made non-blocking.
-    pollfd wanted{.fd = descriptor_, .events = POLLIN};
-    if (::poll(&wanted, 1, 0) == 0) return Step::kWait;
     if (end_ == buffer_.size()) makeRoom();
-    const ssize_t count = ::read(descriptor_, data_ + end_, buffer_.size() - end_);
+    const ssize_t count = source_(data_ + end_, buffer_.size() - end_);
     if (count < 0) return errno == EAGAIN || errno == EINTR ? Step::kWait : Step::kError;
     end_ += count;
     ended_ = count == 0;
@@ -33,6 +45,7 @@ LineReader::Step LineReader::give(size_t size, size_t ending, Bytes& line) {
   if (text.size() > longestLine_) return Step::kTooLong;
   line = buffer_.slice(text);
   searched_ = start_ += size + ending;
+  place_ += size + ending;
   ++lineNumber_;
   return Step::kLine;
 }

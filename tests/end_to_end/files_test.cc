@@ -1,11 +1,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <csignal>
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "tests/support/process.h"
@@ -29,6 +31,13 @@ std::string numberedLines(int count) {
   std::string text;
   for (int i = 0; i < count; ++i) text += fmt::format("line {:020}\n", i);
   return text;
+}
+
+constexpr std::string_view kStarted = "worker 0 started, pid ";
+
+void killFirstWorker(const Process& run) {
+  const std::string log = run.err();
+  ::kill(std::stoi(log.substr(log.rfind(kStarted) + kStarted.size())), SIGKILL);
 }
 
 class Files : public testing::Test {
@@ -161,6 +170,110 @@ TEST_F(Files, APipeIsReadAsItsLinesArrive) {
   pipe = {};
   EXPECT_EQ(run.wait().status, 0);
   EXPECT_EQ(folder.read("out"), "one\ntwo\n");
+}
+
+// The sink waits for its file's lock, so lines are pending when the spout's worker is killed.
+class KilledReader : public Files {
+ protected:
+  Finished run(const std::string& shellLine, std::string_view path) {
+    folder.write("in", lines + "{\n");
+    FileDescriptor lock(::open(folder.write("out", "").c_str(), O_RDONLY | O_CLOEXEC));
+    const std::string file =
+        copying(fmt::format("path: {}, deadLetter: dead", path), "path: out, format: lines");
+    Process run(
+        {"bash", "-c", "cd $2; " + shellLine, millraceCommand({}).front(), file, folder.path()});
+    for (int kills = 0; kills < 2; ++kills) {
+      const size_t before = folder.read("out").size();
+      EXPECT_TRUE(eventually([&] { return folder.read("out").size() > before || !run.running(); }));
+      ::flock(lock.get(), LOCK_EX);
+      const size_t logged = run.err().size();
+      if (run.running()) killFirstWorker(run);
+      eventually(
+          [&] { return run.err().find(kStarted, logged) != std::string::npos || !run.running(); });
+      ::flock(lock.get(), LOCK_UN);
+    }
+    return run.wait();
+  }
+
+  static constexpr int kLines = 300'000;
+  const std::string lines = [] {
+    std::string text;
+    for (int line = 0; line < kLines; ++line) text += fmt::format("{{\"body\":\"{}\"}}\n", line);
+    return text;
+  }();
+};
+
+TEST_F(KilledReader, LosesNoLineOfStandardInputOrOfAnInheritedPipe) {
+  const std::pair<std::string, std::string_view> cases[] = {
+      {"cat in | $0 run $1 --workers 2", "stdin"},
+      {"$0 run $1 --workers 2 < in", "stdin"},
+      {"$0 run $1 --workers 2 7< <(cat in)", "/dev/fd/7"}};
+  for (const auto& [shellLine, path] : cases) {
+    SCOPED_TRACE(shellLine);
+    folder.write("dead", "");
+    const Finished finished = run(shellLine, path);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    EXPECT_THAT(finished.err, HasSubstr("died of signal 9"));
+    const std::vector<std::string> written = linesOf(folder.read("out"));
+    EXPECT_EQ(std::set(written.begin(), written.end()).size(), kLines);
+    EXPECT_THAT(folder.read("dead"), HasSubstr(fmt::format("\"millrace_line\":{}", kLines + 1)));
+  }
+}
+
+TEST_F(KilledReader, OfANamedPipeFailsTheRun) {
+  const Finished finished = run("mkfifo pipe; cat in > pipe & $0 run $1 --workers 2", "pipe");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("lines that can't be read again"));
+}
+
+TEST_F(Files, AStopThatLeavesLinesOfAPipeUnfinishedFailsTheRun) {
+  std::filesystem::create_symlink("/dev/full", folder.path("out"));
+  const std::string file = copying("path: stdin, format: lines", "path: out");
+  for (const bool dies : {false, true}) {
+    Process run(millraceCommand({"run", file, "--workers", "2"}), {.input = "a\nb\n"});
+    ASSERT_TRUE(says(run, "No space left on device")) << run.err();
+    run.signal(SIGTERM);
+    ASSERT_TRUE(says(run, "signal again"));
+    dies ? killFirstWorker(run) : run.signal(SIGTERM);
+    const Finished finished = run.wait();
+    EXPECT_EQ(finished.status, 1);
+    EXPECT_THAT(finished.err, HasSubstr(dies ? "a worker died" : "2 lines of stdin unfinished"));
+  }
+}
+
+TEST_F(Files, LinesThatWaitedWhileTheFileWasRotatedGoToTheNewOne) {
+  ASSERT_EQ(::mkfifo(folder.path("in").c_str(), 0600), 0);
+  FileDescriptor pipe(::open(folder.path("in").c_str(), O_RDWR | O_CLOEXEC));
+  Process run(
+      millraceCommand({"run", copying("path: in, format: lines", "path: out, format: lines")}));
+  ASSERT_EQ(::write(pipe.get(), "one\n", 4), 4);
+  ASSERT_TRUE(eventually([&] { return folder.read("out") == "one\n"; }));
+  FileDescriptor old(::open(folder.path("out").c_str(), O_RDONLY | O_CLOEXEC));
+  ::flock(old.get(), LOCK_EX);
+  ASSERT_EQ(::write(pipe.get(), "two\n", 4), 4);
+  const std::string waiter = fmt::format("-> FLOCK  ADVISORY  WRITE {} ", run.pid());
+  ASSERT_TRUE(eventually(
+      [&] { return Process({"grep", "-qe", waiter, "/proc/locks"}).wait().status == 0; }));
+  std::filesystem::remove(folder.path("out"));
+  old = {};
+  pipe = {};
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(folder.read("out"), "two\n");
+}
+
+TEST_F(Files, ItemsGetIdsOfTheirOwnThatAreTheSameEachTime) {
+  const std::string file = folder.write("cut.yaml", R"(
+name: cut
+spouts: [{id: in, type: file, path: stdin}]
+bolts:
+  - {id: cut, type: select, Ruleset: [{Name: lines, EOTBytes: 0x0a, Offtail: 1}]}
+  - {id: out, type: file, path: stdout}
+streams: [{from: in, to: cut}, {from: cut, stream: done, to: out}])");
+  const Process::Options source{R"({"headers":{"JMSMessageID":"ID:1"},"body":"a\na\n"})"};
+  const std::vector<std::string> items = linesOf(runMillrace({"run", file}, source).out);
+  ASSERT_THAT(items, ElementsAre(HasSubstr(R"("JMSMessageID":"ID:)"), HasSubstr("JMSMessageID")));
+  EXPECT_NE(items[0], items[1]);
+  EXPECT_EQ(linesOf(runMillrace({"run", file}, source).out), items);
 }
 
 TEST_F(Files, TheLogBoltLogsSafelyAndPassesOn) {
