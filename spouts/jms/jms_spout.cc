@@ -137,10 +137,15 @@ Verdict JmsSpout::ownVerdict(MessageId id, std::string reason) {
 
 void JmsSpout::onMessage(amqp::Delivery delivery, const Bytes& wire) {
   Result<Message> message = consumer_->decode(wire);
+  const TimePoint now = collector_->loop().now();
+  if ((!message || wire.empty()) && consumer_->asksAgain(delivery, wire, now)) {
+    return log::warn(collector_->componentId() + ": asking again for a message that came garbled");
+  }
   const uint32_t earlier = message ? message->headers().redeliveries : 0;
   const bool spent = earlier >= settings_.maxDeliveries;
   const bool suspect = !spent && earlier >= std::min(3U, settings_.maxDeliveries / 2);
-  if (!active_ || !intake_->admit(wire.size(), suspect, load(), collector_->loop().now())) {
+  const bool mayGoBack = suspect && !(message && amqp::isWornOut(*message));
+  if (!active_ || !intake_->admit(wire.size(), mayGoBack, load(), now)) {
     if (active_) holdBack("taking messages that have come back one at a time");
     return consumer_->release(delivery);
   }

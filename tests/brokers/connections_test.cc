@@ -130,6 +130,10 @@ TEST_P(Connections, DeadLetterQueueThatCannotBeMadeStopsTheStart) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Connections, bothRealBrokers(), brokerName);
 
+TEST_P(Connections, TheShortestHeartbeatIsTaken) {
+  expectOutcomes(GetParam(), {{"1s", fmt::format("url: '{}', heartbeat: 1s", url())}});
+}
+
 TEST(RabbitMqConnections, ClientCertificatesAndVirtualHosts) {
   const Broker broker = Broker::kRabbitClassic;
   MILLRACE_NEEDS(broker)

@@ -1,6 +1,8 @@
 // Messages that can't be processed, and the verbs that list them and send them back.
 #include <set>
 
+#include <csignal>
+
 #include "tests/brokers/support/flow.h"
 
 namespace millrace::test {
@@ -105,7 +107,9 @@ TEST_P(DeadLetters, UndecodableMessageIsKeptWholeAndTheFlowGoesOn) {
   Flow flow({queue.keys()});
   flow.awaitAccepted(1);
   awaitLetters(queue.deadLetters(), 1);
-  EXPECT_EQ(linesWith(flow.stop(), "dead-lettering what is not a valid AMQP message"), 1);
+  const std::string log = flow.stop();
+  EXPECT_EQ(linesWith(log, "dead-lettering what is not a valid AMQP message"), 1);
+  EXPECT_EQ(linesWith(log, "asking again"), GetParam() == Broker::kArtemis ? 1 : 0);
   EXPECT_THAT(call("dead-letters", queue.deadLetters()).out, HasSubstr("not UTF-8"));
   EXPECT_EQ(call("redrive", queue.deadLetters(), {"--all"}).status, 0);
   EXPECT_THAT(queue.takeRaw(1), ElementsAre(EndsWith(notUtf8)));
@@ -185,6 +189,24 @@ INSTANTIATE_TEST_SUITE_P(Each, Poison,
                          brokerName);
 
 // With three workers, each component has its own.
+// Each task that gives a suspect back uses up one of the 20 returns that the queue allows.
+TEST(QuorumQueue, KeepsASuspectThatManyTasksWouldGiveBack) {
+  MILLRACE_NEEDS(Broker::kRabbitQuorum)
+  const Queue in(urlOf(Broker::kRabbitQuorum));
+  in.send({"suspect"});
+  Flow holder({.spout = in.keys(),
+               .sink = "url: 'amqp://127.0.0.1:1', queue: q",
+               .config = "topology.max.spout.pending: 1"});
+  holder.awaitTries("suspect");
+  Flow flow({in.keys() + ", parallelism: 25, maxDeliveries: 2"});
+  ASSERT_TRUE(eventually([&] { return linesWith(flow.process().err(), "[up") >= 25; }));
+  // A task takes more than one message at a time once it has had a first.
+  in.send(numbered(200));
+  ASSERT_TRUE(eventually([&] { return flow.tries().size() >= 200; }));
+  holder.process().signal(SIGKILL);
+  flow.awaitTries("suspect");
+}
+
 TEST(PoisonInAnotherWorker, IsFoundWithNoDeliveryCount) {
   MILLRACE_NEEDS(Broker::kRabbitClassic)
   const Queue in = queueWithPoison(urlOf(Broker::kRabbitClassic));

@@ -141,6 +141,18 @@ TEST_P(OwnAddressForm, IsUsedAsItIs) {
 
 INSTANTIATE_TEST_SUITE_P(Each, OwnAddressForm, bothRealBrokers(), brokerName);
 
+TEST(RabbitMqTopic, SinkReachesMoreTopicsThanASessionHasLinks) {
+  MILLRACE_NEEDS(Broker::kRabbitClassic)
+  const Queue in(urlOf(Broker::kRabbitClassic));
+  in.send(numbered(600));
+  Flow flow(
+      {.spout = in.keys(),
+       .sink = fmt::format("url: '{}', topic: 'many.##body##', needsSubscriber: false", in.url()),
+       .scripted = false});
+  flow.awaitAccepted(600);
+  EXPECT_EQ(linesWith(flow.stop(), "trying again"), 0);
+}
+
 TEST(RabbitMqTopic, SinkWaitsForASubscriberUnlessToldNotTo) {
   MILLRACE_NEEDS(Broker::kRabbitClassic)
   const Queue in(urlOf(Broker::kRabbitClassic));

@@ -20,6 +20,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration kOpenLimit = 20s;
 constexpr Duration kCloseLimit = 5s;
+// Proton asks the broker for half of it, and RabbitMQ refuses to be asked for less than a second.
+constexpr Duration kShortestHeartbeat = 2s;
 constexpr Duration kFirstPause = 100ms;
 // A connection that lasts this long starts the back-off afresh.
 constexpr Duration kSteady = 5s;
@@ -83,7 +85,8 @@ void Connection::open(Result<FileDescriptor> socket) {
     wire_.reset();
     return fail({kUnauthorized, secured.error().message});
   }
-  pn_transport_set_idle_timeout(wire_->transport(), settings_.heartbeat / 1ms);
+  pn_transport_set_idle_timeout(wire_->transport(),
+                                std::max(settings_.heartbeat, kShortestHeartbeat) / 1ms);
   pn_connection_set_container(connection, container_.c_str());
   pn_connection_open(connection);
   session_ = pn_session(connection);

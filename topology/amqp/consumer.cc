@@ -5,6 +5,7 @@
 
 #include "topology/amqp/proton_data.h"
 #include "topology/message/amqp_message.h"
+#include "topology/message/amqp_values.h"
 #include "topology/message/amqp_writer.h"
 
 namespace millrace::amqp {
@@ -45,6 +46,15 @@ bool hasSelector(pn_terminus_t* terminus) {
 }
 
 }  // namespace
+
+bool isWornOut(const Message& message) {
+  // This leaves room for the crashes that `maxDeliveries` allows.
+  constexpr int64_t kMostReturns = 10;
+  const Bytes& encoded = message.headers().annotations;
+  const Entries annotations = readEntries(Reader(encoded).nextOrNull(), encoded);
+  const Value* returns = findEntry(annotations, "x-delivery-count");
+  return returns != nullptr && returns->asInteger() >= kMostReturns;
+}
 
 Consumer::Consumer(EventLoop& loop, ConnectionSettings settings, Source source, Handler handler,
                    Health health)
@@ -181,6 +191,12 @@ void Consumer::accept(Delivery delivery) {
 
 void Consumer::release(Delivery delivery) {
   receiver_->settle(delivery, PN_RELEASED);
+}
+
+bool Consumer::asksAgain(Delivery delivery, const Bytes& wire, TimePoint now) {
+  if (connection().dialect() != Dialect::kArtemis || !secondLook_.isDue(wire, now)) return false;
+  release(delivery);
+  return true;
 }
 
 }  // namespace millrace::amqp

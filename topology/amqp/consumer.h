@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topology/amqp/client.h"
+#include "topology/amqp/second_look.h"
 #include "topology/amqp/transactions.h"
 
 namespace millrace::amqp {
@@ -25,6 +26,10 @@ struct Source {
 
 // A broker that has not answered `Consumer::drain` by then is taken not to know how.
 inline constexpr Duration kLongestDrain = std::chrono::seconds(10);
+
+// Whether it has been given back so often that once more would be a risk. RabbitMQ's quorum queues
+// discard a message after 20 returns, and count even those that leave no mark against it.
+bool isWornOut(const Message& message);
 
 // It is valid until it is settled, or until `onLost`.
 using Delivery = pn_delivery_t*;
@@ -59,6 +64,9 @@ class Consumer final : public Client {
   void accept(Delivery delivery);
   // Gives it back, with no mark against it.
   void release(Delivery delivery);
+  // For bytes that are no message. Gives the delivery back and returns true, if the broker may have
+  // garbled it.
+  bool asksAgain(Delivery delivery, const Bytes& wire, TimePoint now);
   // Accepts all or none. One at a time, and only for a transacted source.
   void commit(std::vector<Delivery> batch, std::function<void()> done) {
     transactions_->commit(*receiver_, std::move(batch), std::move(done));
@@ -79,6 +87,7 @@ class Consumer final : public Client {
   Handler handler_;
   std::unique_ptr<Transactions> transactions_;
   std::unique_ptr<Receiver> receiver_;
+  SecondLook secondLook_;
   bool triedToCreate_ = false;
   bool limitsDeliveries_ = false;
 };

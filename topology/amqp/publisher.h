@@ -81,6 +81,7 @@ class Publisher final : public Client {
   void onUp() override;
   void onDown(const Fault& fault) override;
   void attachNext();
+  bool makeRoomForLink();
   void attach(Route& route);
   void onEnded(Route& route, const Fault& fault);
   void rejectWaiting(Route& route, const std::string& reason);

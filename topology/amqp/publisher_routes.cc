@@ -1,14 +1,18 @@
 // Publisher's links: attaching them, and what follows their loss.
 #include <proton/engine.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "topology/amqp/proton_data.h"
 #include "topology/amqp/publisher.h"
 
 namespace millrace::amqp {
 namespace {
 
-// Above this many, links that have nothing to send are closed.
-constexpr size_t kMostRoutes = 256;
+// RabbitMQ ends a connection that has more than 256 links in a session. Some are for making queues,
+// and some may be on their way out.
+constexpr size_t kMostLinks = 240;
 
 }  // namespace
 
@@ -39,15 +43,24 @@ void Publisher::onUp() {
 
 void Publisher::attachNext() {
   if (attaching_ || !isReady()) return;
-  if (routes_.size() > kMostRoutes) {
-    std::erase_if(routes_, [&](const auto& entry) {
-      const Route& route = entry.second;
-      return &route != home_ && route.isIdle() && !route.progressed;
-    });
-  }
-  for (auto& [destination, route] : routes_) {
-    if (!route.sender && !route.waiting.empty()) return attach(route);
-  }
+  const auto routes = std::views::values(routes_);
+  const auto next = std::ranges::find_if(
+      routes, [](const Route& route) { return !route.sender && !route.waiting.empty(); });
+  if (next != routes.end() && makeRoomForLink()) attach(*next);
+}
+
+// Forgets idle routes while there are too many. False if all the links are in use.
+bool Publisher::makeRoomForLink() {
+  if (routes_.size() <= kMostLinks) return true;
+  size_t links = std::ranges::count_if(std::views::values(routes_),
+                                       [](const Route& route) { return route.sender != nullptr; });
+  std::erase_if(routes_, [&](const auto& entry) {
+    const Route& route = entry.second;
+    if (&route == home_ || !route.isIdle() || (route.sender && links < kMostLinks)) return false;
+    if (route.sender) --links;
+    return true;
+  });
+  return links < kMostLinks;
 }
 
 void Publisher::attach(Route& route) {
