@@ -45,9 +45,17 @@ millrace_part(millrace_cluster_rig cluster_rig)
 target_sources(millrace_cluster_rig PRIVATE brokers/support/servers.cc brokers/support/rabbitmq_server.cc)
 target_link_libraries(millrace_cluster_rig PUBLIC millrace_test_support millrace_deploy)
 add_dependencies(millrace_cluster_rig millrace)
+set_source_files_properties(cluster_rig/line_ledger.cc cluster_rig/load.cc PROPERTIES COMPILE_OPTIONS -O2)
 millrace_suite(cluster millrace_cluster_rig millrace_components PkgConfig::zmq)
 add_executable(cluster_bench cluster_bench/main.cc)
 target_link_libraries(cluster_bench PRIVATE millrace_cluster_rig millrace_components)
+
+# A short run with every kind of fault, and one that must find a loss.
+add_test(NAME fault_rig COMMAND fault_rig --messages 20000 --faults 20 --longest 2)
+add_test(NAME fault_rig_finds_a_loss COMMAND fault_rig --acknowledge AUTO_ACKNOWLEDGE
+  --kinds kill-worker --faults 3 --longest 1 --messages 200000 --patience 2)
+set_tests_properties(fault_rig fault_rig_finds_a_loss PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
+set_tests_properties(fault_rig_finds_a_loss PROPERTIES PASS_REGULAR_EXPRESSION "LOST: ")
 
 millrace_suite(sdk millrace_components Millrace::plugin)
 add_dependencies(sdk_tests millrace)

@@ -20,6 +20,7 @@ include(../cmake/starters.cmake)
 
 if(MILLRACE_TESTS)
   add_subdirectory(bench)
+  add_subdirectory(fault_rig)
   add_subdirectory(fuzz)
   add_subdirectory(relay_bench)
 endif()

@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "tests/cluster_rig/load.h"
 #include "tests/cluster_rig/loose_workers.h"
 #include "tests/cluster_rig/nomad_cluster.h"
+#include "tests/cluster_rig/usage.h"
 #include "topology/runtime/layout.h"
 
 namespace millrace::test {
@@ -132,29 +131,6 @@ void vanishing(const ScratchFolder& folder) {
           [&] { cluster().vanish(cluster().hostOf(name, 0)); });
   cluster().replenish();
   conclude(load, name);
-}
-
-struct Usage {
-  double megabytes = 0;
-  size_t descriptors = 0;
-  size_t sockets = 0;
-};
-
-// Its memory leaves out the pages of the program and its libraries, which processes share.
-Usage usageOf(pid_t process) {
-  Usage usage;
-  std::ifstream status(fmt::format("/proc/{}/status", process));
-  for (std::string word; status >> word && word != "RssAnon:";) {
-  }
-  status >> usage.megabytes;
-  usage.megabytes /= 1024;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", process))) {
-    std::error_code closed;
-    ++usage.descriptors;
-    usage.sockets += std::filesystem::read_symlink(entry, closed).string().starts_with("socket:");
-  }
-  return usage;
 }
 
 // Every worker has a task of each bolt, so each has a link to every other.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 
@@ -10,11 +11,6 @@ namespace millrace::test {
 namespace {
 
 std::string enterNetwork() {
-  for (const auto& [variable, script] : {std::pair("MILLRACE_SCHEDULERS", "install-schedulers.sh"),
-                                         {"MILLRACE_RABBITMQ", "install-brokers.sh"}}) {
-    if (std::getenv(variable) != nullptr) continue;
-    return fmt::format("{} is not set; run: eval \"$(tools/scripts/{})\"", variable, script);
-  }
   if (::unshare(CLONE_NEWNET) != 0) {
     return fmt::format("cannot make a network namespace ({}); that takes root", strerror(errno));
   }
@@ -41,11 +37,37 @@ int nextHostNumber() {
   return ++number;
 }
 
+Words joined(Words first, const Words& rest) {
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
+}
+
+size_t reset(const Words& prefix) {
+  // Outside the rig's own network this would reach the machine's connections.
+  if (const std::string why = whyNoNetwork(); !why.empty()) throw std::runtime_error(why);
+  const Words command{"ss",    "--kill",      "--tcp", "--numeric",   "--no-header",
+                      "state", "established", "dst",   "10.77.0.0/24"};
+  return std::ranges::count(outputOf(joined(prefix, command)), '\n');
+}
+
 }  // namespace
 
-std::string whyNoCluster() {
+std::string whyNoNetwork() {
   static const std::string kReason = enterNetwork();
   return kReason;
+}
+
+std::string whyNoCluster() {
+  for (const auto& [variable, script] : {std::pair("MILLRACE_SCHEDULERS", "install-schedulers.sh"),
+                                         {"MILLRACE_RABBITMQ", "install-brokers.sh"}}) {
+    if (std::getenv(variable) != nullptr) continue;
+    return fmt::format("{} is not set; run: eval \"$(tools/scripts/{})\"", variable, script);
+  }
+  return whyNoNetwork();
+}
+
+size_t resetConnectionsWithHosts() {
+  return reset({});
 }
 
 std::string schedulerProgram(std::string_view name) {
@@ -92,11 +114,24 @@ Host::Host(int number)
 }
 
 Words Host::command(const Words& words) const {
-  Words all{"nsenter", fmt::format("--target={}", init_.pid()),
-            "--net",   "--mount",
-            "--uts",   fmt::format("--pid=/proc/{}/ns/pid_for_children", init_.pid())};
-  all.insert(all.end(), words.begin(), words.end());
-  return all;
+  return networkCommand(joined(
+      {"--mount", "--uts", fmt::format("--pid=/proc/{}/ns/pid_for_children", init_.pid())}, words));
+}
+
+Words Host::networkCommand(const Words& words) const {
+  return joined({"nsenter", fmt::format("--target={}", init_.pid()), "--net"}, words);
+}
+
+// Nothing has that hardware address, so the sender gets no error.
+void Host::setReaches(std::string_view address, bool reaches) const {
+  outputOf(
+      networkCommand({"ip", "-batch", "-"}),
+      {reaches ? fmt::format("neighbour delete {} dev eth0\n", address)
+               : fmt::format("neighbour replace {} dev eth0 lladdr 02:00:00:00:00:ff\n", address)});
+}
+
+size_t Host::resetConnections() const {
+  return reset(networkCommand({}));
 }
 
 // Off the bridge, its own link stays up and its packets just vanish.

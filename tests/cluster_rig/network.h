@@ -12,7 +12,9 @@ using Words = std::vector<std::string>;
 inline constexpr std::string_view kHubAddress = "10.77.0.1";
 
 // The first call moves this process into that network, and so must come before it has threads.
-// Says why clusters can't be run on this machine; empty if they can.
+// Says why that can't be done on this machine; empty if it can.
+std::string whyNoNetwork();
+// The same, and that the schedulers and RabbitMQ must be installed.
 std::string whyNoCluster();
 
 // The path of a program that install-schedulers.sh has installed.
@@ -24,6 +26,9 @@ std::string outputOf(const Words& command, const Process::Options& options = {})
 void await(const std::string& what, const std::function<bool()>& holds,
            std::chrono::milliseconds pause = std::chrono::milliseconds(50));
 
+// Resets the TCP connections that hosts have to the hub, at the hub's end, and counts them.
+size_t resetConnectionsWithHosts();
+
 // It has its own address, name, mounts and processes. Destroying it kills all that runs on it.
 class Host {
  public:
@@ -33,7 +38,13 @@ class Host {
   const std::string& address() const { return address_; }
   // The command line that runs `words` there.
   Words command(const Words& words) const;
+  // The same in its network alone, as a direct child, which signals therefore reach.
+  Words networkCommand(const Words& words) const;
   void setConnected(bool connected) const;
+  // While false, its packets to that one address vanish. Those that come the other way arrive.
+  void setReaches(std::string_view address, bool reaches) const;
+  // Resets the TCP connections that it has open, and says how many there were.
+  size_t resetConnections() const;
 
  private:
   explicit Host(int number);

@@ -72,6 +72,10 @@ void Process::signal(int number) const {
   if (status_ < 0) ::kill(pid_, number);
 }
 
+void Process::signalGroup(int number) const {
+  if (status_ < 0) ::kill(-pid_, number);
+}
+
 bool Process::running() {
   int raw = 0;
   if (status_ < 0 && ::waitpid(pid_, &raw, WNOHANG) == pid_) {

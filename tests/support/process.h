@@ -34,6 +34,8 @@ class Process {
 
   pid_t pid() const { return pid_; }
   void signal(int number) const;
+  // To it and all that it has started.
+  void signalGroup(int number) const;
   bool running();
   // Throws if the child is still running after `limit`.
   Finished wait(std::chrono::seconds limit = std::chrono::seconds(120));

@@ -11,7 +11,7 @@ import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 
-/** Runs Artemis on loopback. Arguments: FOLDER PORT TLS_PORT KEY_STORE. */
+/** Runs Artemis on loopback. Arguments: FOLDER PORT TLS_PORT KEY_STORE OTHER_ADDRESS_OR_EMPTY. */
 public final class ArtemisServer implements ActiveMQSecurityManager {
   private ArtemisServer() {}
 
@@ -29,11 +29,14 @@ public final class ArtemisServer implements ActiveMQSecurityManager {
     Configuration config = new ConfigurationImpl();
     config.setBrokerInstance(new File(arguments[0]));
     config.setJournalType(JournalType.NIO).setJMXManagementEnabled(false).setMaxDiskUsage(-1);
-    String acceptor = "tcp://127.0.0.1:%s?protocols=AMQP";
-    config.addAcceptorConfiguration("plain", acceptor.formatted(arguments[1]));
+    String acceptor = "tcp://%s:%s?protocols=AMQP";
+    config.addAcceptorConfiguration("plain", acceptor.formatted("127.0.0.1", arguments[1]));
+    if (!arguments[4].isEmpty()) {
+      config.addAcceptorConfiguration("other", acceptor.formatted(arguments[4], arguments[1]));
+    }
     config.addAcceptorConfiguration(
         "tls",
-        acceptor.formatted(arguments[2])
+        acceptor.formatted("127.0.0.1", arguments[2])
             + ";sslEnabled=true;keyStorePassword=secret;keyStorePath="
             + arguments[3]);
     config.addAddressSetting(

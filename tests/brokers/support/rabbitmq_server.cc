@@ -15,8 +15,10 @@ constexpr std::string_view kDefinitions = R"({
     {"user": "guest", "vhost": "/", "configure": ".*", "write": ".*", "read": ".*"},
     {"user": "guest", "vhost": "quorum", "configure": ".*", "write": ".*", "read": ".*"},
     {"user": "app", "vhost": "/", "configure": ".*", "write": ".*", "read": ".*"},
+    {"user": "app", "vhost": "quorum", "configure": ".*", "write": ".*", "read": ".*"},
     {"user": "limited", "vhost": "/", "configure": "", "write": ".*", "read": ".*"}],
-  "policies": [{"vhost": "/", "name": "small", "pattern": "^small\\.", "apply-to": "queues",
+  "policies": [{"vhost": "/", "name": "small", "pattern": "^small\\.|^narrow\\.out$",
+                "apply-to": "queues",
                 "definition": {"max-length-bytes": 5000, "overflow": "reject-publish"}}],
   "queues": [{"vhost": "/", "name": "small.dead", "durable": true, "auto_delete": false,
               "arguments": {}}]

@@ -30,12 +30,18 @@ class TrialServer final : public Server {
 };
 
 class ArtemisServer final : public Server {
+ public:
+  explicit ArtemisServer(std::string otherAddress) : otherAddress_(std::move(otherAddress)) {}
+
+ private:
   std::unique_ptr<Process> launch() override {
     return std::make_unique<Process>(
         javaCommand({"ArtemisServer", folder().path(), std::to_string(port()),
-                     std::to_string(tlsPort()), certificateFile("server.p12")}));
+                     std::to_string(tlsPort()), certificateFile("server.p12"), otherAddress_}));
   }
   bool isReady() override { return process().out().find("ready") != std::string::npos; }
+
+  std::string otherAddress_;
 };
 
 }  // namespace
@@ -68,12 +74,18 @@ void Server::stop() {
   process_->wait();
 }
 
+void Server::crash() {
+  process_->signalGroup(SIGKILL);
+  process_->wait();
+  eventually([this] { return !acceptsConnections(port_); });
+}
+
 std::unique_ptr<Server> makeTrialBroker(std::vector<std::string> options) {
   return std::make_unique<TrialServer>(std::move(options));
 }
 
-std::unique_ptr<Server> makeArtemis() {
-  return std::make_unique<ArtemisServer>();
+std::unique_ptr<Server> makeArtemis(std::string otherAddress) {
+  return std::make_unique<ArtemisServer>(std::move(otherAddress));
 }
 
 Server& serverOf(Broker broker) {

@@ -32,6 +32,8 @@ class Server {
 
   void start();
   void stop();
+  // Sends SIGKILL to all its processes.
+  void crash();
   Process& process() { return *process_; }
 
   int port() const { return port_; }
@@ -53,9 +55,9 @@ class Server {
 
 // None has been started.
 std::unique_ptr<Server> makeTrialBroker(std::vector<std::string> options = {});
-// It listens on `otherAddress` too.
+// These listen on `otherAddress` too.
 std::unique_ptr<Server> makeRabbitMq(std::string otherAddress = {});
-std::unique_ptr<Server> makeArtemis();
+std::unique_ptr<Server> makeArtemis(std::string otherAddress = {});
 
 // The one that all tests share, started on first use.
 Server& serverOf(Broker broker);
