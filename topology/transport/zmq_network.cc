@@ -18,6 +18,7 @@ constexpr int kMostQueuedPackets = 100'000;
 constexpr size_t kLargestCopied = 4096;
 // Beside the largest tuple, a frame may hold smaller ones, and answers with their reasons.
 constexpr uint64_t kRestOfPacket = 64 << 20;
+constexpr int kProbeSeconds = 5;
 constexpr int kMostSockets = 65'000;
 
 struct Received final : Shared {
@@ -75,6 +76,11 @@ class ZmqNetwork final : public AddressedNetwork {
     inbox_.set(zmq::sockopt::maxmsgsize,
                static_cast<int64_t>(most(Limit::kFrameBytes) + kRestOfPacket));
     inbox_.set(zmq::sockopt::ipv6, listen.starts_with("tcp://["));
+    // It never writes, so without probes it would keep a connection for ever that the peer gave up
+    // during a partition.
+    inbox_.set(zmq::sockopt::tcp_keepalive, 1);
+    inbox_.set(zmq::sockopt::tcp_keepalive_idle, kProbeSeconds);
+    inbox_.set(zmq::sockopt::tcp_keepalive_intvl, kProbeSeconds);
     if (!hub.keys_.secretKey.empty()) guard(loop);
     bind(inProcess(self));
     if (!listen.empty()) bind(listen);
