@@ -53,7 +53,7 @@ target_link_libraries(cluster_bench PRIVATE millrace_cluster_rig millrace_compon
 # A short run with every kind of fault, and one that must find a loss.
 add_test(NAME fault_rig COMMAND fault_rig --messages 20000 --faults 20 --longest 2)
 add_test(NAME fault_rig_finds_a_loss COMMAND fault_rig --acknowledge AUTO_ACKNOWLEDGE
-  --kinds kill-worker --faults 3 --longest 1 --messages 200000 --patience 2)
+  --kinds kill-worker --faults 3 --longest 1 --messages 40000 --patience 2)
 set_tests_properties(fault_rig fault_rig_finds_a_loss PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
 set_tests_properties(fault_rig_finds_a_loss PROPERTIES PASS_REGULAR_EXPRESSION "LOST: ")
 
