@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Millrace VERSION 0.1.0 LANGUAGES CXX)
+project(Millrace VERSION 0.2.0 LANGUAGES CXX)
 
 option(MILLRACE_TESTS "Build the tests and the benchmark" OFF)
 

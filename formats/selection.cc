@@ -16,17 +16,29 @@ void Selection::clear() {
   source_ = {};
   shared_ = {};
   parse_ = {};
-  part_ = {};
+  repointPart();
 }
 
-Result<> Selection::checkSize() const {
-  if (!isTooLarge()) return {};
-  const Limit passed = texts_.size() > mostTexts_ ? Limit::kItems : Limit::kItemBytes;
+// It serves the next source too, unless an item still has it.
+void Selection::repointPart() {
+  if (part_ && part_->isShared()) part_ = {};
+  if (!part_) return;
+  part_->whole = parse_;
+  part_->source = source_;
+}
+
+void Selection::renewPart() {
+  part_ = makeRef<ParsedPart>(parse_, source_);
+}
+
+Error Selection::tooLarge() const {
+  const LimitKey passed = texts_.size() > mostTexts_ ? LimitKey::kItems : LimitKey::kItemBytes;
   return Error{"the items of one message are over " + wordingOf(passed)};
 }
 
 void Selection::share(const Bytes& source) {
   source_ = source;
+  repointPart();
   shared_ = buffer_.empty() ? Bytes::literal("") : Bytes::copy(buffer_);
 }
 

@@ -36,12 +36,14 @@ class Selection {
   void clear();
 
   // `part` lies within the source.
-  void addSlice(std::string_view part) { texts_.emplace_back(part.data(), part.size()); }
+  [[gnu::always_inline]] void addSlice(std::string_view part) {
+    texts_.emplace_back().set(part.data(), part.size(), 0);
+  }
 
   // Append a text to `buffer()`, then call `addWritten`.
   std::string& buffer() { return buffer_; }
   void addWritten() {
-    texts_.emplace_back(nullptr, buffer_.size() - written_, written_);
+    texts_.emplace_back().set(nullptr, buffer_.size() - written_, written_);
     written_ = buffer_.size();
   }
   void addCopy(std::string_view text) {
@@ -54,7 +56,8 @@ class Selection {
 
   // Whoever adds texts stops once this is true, and returns `checkSize()`.
   bool isTooLarge() const { return written_ > mostWritten_ || texts_.size() > mostTexts_; }
-  Result<> checkSize() const;
+  bool hasRoomFor(size_t slices) const { return texts_.size() + slices <= mostTexts_; }
+  Result<> checkSize() const { return isTooLarge() ? tooLarge() : Result<>(); }
 
   size_t size() const { return texts_.size(); }
   std::string_view view(size_t index) const {
@@ -65,13 +68,15 @@ class Selection {
   // Call once all are added. Until then a Selection may be filled on any thread.
   void share(const Bytes& source);
   // Makes a text the body of `item`.
-  void fill(Message& item, size_t index, BodyType type) {
+  [[gnu::always_inline]] void fill(Message& item, size_t index, BodyType type) {
     const Text& text = texts_[index];
-    item.setBody(text.slice ? source_.slice({text.slice, text.size})
-                            : shared_.slice({shared_.data() + text.offset, text.size}),
-                 type);
+    if (text.slice != nullptr) [[likely]] {
+      item.setBodyToSlice(source_, {text.slice, text.size}, type);
+    } else {
+      item.setBodyToSlice(shared_, {shared_.data() + text.offset, text.size}, type);
+    }
     if (text.node == kNoNode) return;
-    if (!part_ || part_->isShared()) part_ = makeRef<ParsedPart>(parse_, source_);
+    if (!part_ || part_->isShared()) renewPart();
     part_->node = text.node;
     item.setParsed(part_);
   }
@@ -80,21 +85,31 @@ class Selection {
   static constexpr uint32_t kNoNode = UINT32_MAX;
 
   struct Text {
-    Text(const char* start, size_t length, size_t at = 0)
-        : slice(start), size(length), offset(static_cast<uint32_t>(at)) {}
+    // Passing values to `emplace_back` would cost as much again as all else here.
+    Text() {}  // NOLINT(modernize-use-equals-default)
+    void set(const char* start, size_t length, size_t at) {
+      slice = start;
+      size = length;
+      offset = static_cast<uint32_t>(at);
+      node = kNoNode;
+    }
 
     const char* slice;
     size_t size;
     uint32_t offset;
-    uint32_t node = kNoNode;
+    uint32_t node;
   };
+
+  Error tooLarge() const;
+  void repointPart();
+  void renewPart();
 
   std::vector<Text> texts_;
   std::string buffer_;
   size_t written_ = 0;
   // Nested matches repeat their text, so a small source can ask for a great deal.
-  size_t mostWritten_ = most(Limit::kItemBytes);
-  size_t mostTexts_ = most(Limit::kItems);
+  size_t mostWritten_ = most(LimitKey::kItemBytes);
+  size_t mostTexts_ = most(LimitKey::kItems);
   Bytes source_;
   Bytes shared_;
   Ref<Shared> parse_;

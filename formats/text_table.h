@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "topology/base/same_name.h"
+
 namespace millrace {
 
 // A map from short texts that is filled at load. A look-up costs a third of std::unordered_map's,
@@ -50,7 +52,7 @@ class TextTable {
   size_t slotOf(std::string_view key) const {
     const size_t mask = slots_.size() - 1;
     size_t at = hash(key) & mask;
-    while (slots_[at] != 0 && entries_[slots_[at] - 1].first != key) at = (at + 1) & mask;
+    while (slots_[at] != 0 && !sameName(entries_[slots_[at] - 1].first, key)) at = (at + 1) & mask;
     return at;
   }
 

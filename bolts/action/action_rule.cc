@@ -88,12 +88,16 @@ Result<> ActionRule::shape(Message& message) const {
     removeProperties(message,
                      [](const Entry& entry) { return entry.name.view().starts_with("JMS"); });
   }
-  Result<> done = messageType ? convert(message, *messageType) : Result<>();
-  if (done) done = resetProperties(message);
-  for (auto operation = operations.begin(); done && operation != operations.end(); ++operation) {
-    done = operation->apply(message);
+  if (messageType) {
+    if (Result<> done = convert(message, *messageType); !done) return done;
   }
-  return done;
+  if (!stringProperty.items.empty()) {
+    if (Result<> done = resetProperties(message); !done) return done;
+  }
+  for (const FormatOperation& operation : operations) {
+    if (Result<> done = operation.apply(message); !done) return done;
+  }
+  return {};
 }
 
 std::string ActionRule::summary() const {

@@ -52,25 +52,23 @@ class BranchBolt final : public Bolt {
   }
 
   void open(Collector& collector) override {
-    for (ConditionGroup& group : groups_) group.index();
+    for (ConditionGroup& group : groups_) group.index(collector.fileRoots());
     for (size_t position = 0; position < routes_.size(); ++position) {
       routes_[position].hits = &collector.ruleCounter(conditions_[position].event, "hit");
     }
     defaults_ = &collector.ruleCounter("default", "hit");
     errors_ = &collector.ruleCounter("onError", "hit");
-    fileRoots_ = collector.fileRoots();
+
     explaining_ = collector.explaining();
   }
 
   void execute(const Tuple& input, Collector& collector) override {
     const Message& message = input.message();
     Decision decision;
-    for (ConditionGroup& group : groups_) group.consider(message, fileRoots_, decision);
+    for (ConditionGroup& group : groups_) decision = group.consider(message, decision);
     if (explaining_) explain(message, decision, collector);
     if (decision.error) {
-      ++*errors_;
-      collector.divert(onError_, input, std::move(decision.error->message),
-                       conditions_[decision.position].event);
+      divert(input, decision, collector);
     } else if (decision.position == Decision::kNone) {
       ++*defaults_;
       collector.forward(default_, message, input);
@@ -89,6 +87,12 @@ class BranchBolt final : public Bolt {
     uint64_t* hits = nullptr;
   };
 
+  [[gnu::noinline]] void divert(const Tuple& input, Decision decision, Collector& collector) {
+    ++*errors_;
+    collector.divert(onError_, input, decision.error->message,
+                     conditions_[decision.position].event);
+  }
+
   size_t groupOf(Target target) {
     const auto same = std::ranges::find_if(
         groups_, [&](ConditionGroup& group) { return group.target().name() == target.name(); });
@@ -97,7 +101,7 @@ class BranchBolt final : public Bolt {
     return groups_.size() - 1;
   }
 
-  void explain(const Message& message, const Decision& decision, Collector& collector) {
+  [[gnu::noinline]] void explain(const Message& message, Decision decision, Collector& collector) {
     for (size_t position = 0; position < routes_.size() && position <= decision.position;
          ++position) {
       const Condition& condition = conditions_[position];
@@ -134,7 +138,7 @@ class BranchBolt final : public Bolt {
   StreamId onError_{};
   uint64_t* defaults_ = nullptr;
   uint64_t* errors_ = nullptr;
-  std::span<const std::string> fileRoots_;
+
   bool explaining_ = false;
 };
 

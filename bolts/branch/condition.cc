@@ -47,7 +47,7 @@ void Condition::check(const Given& given) {
   place = given.place();
   target.check(given);
   if (given.has("event") && event.empty()) given.error("event", "the event needs a name");
-  if (type >= Comparison::kExists) {
+  if (testsPath()) {
     if (!value_.empty()) path_.emplace(value_, given.place("value"));
     return;
   }
@@ -67,25 +67,19 @@ void Condition::check(const Given& given) {
   }
 }
 
-Result<bool> Condition::holds(const Subject& subject) const {
-  if (type == Comparison::kTargetExists) return subject.field.has_value() != negated;
-  if (!subject.field) return false;
+bool Condition::isOtherwiseTrue(std::string_view field) const {
+  if (type != Comparison::kEqualsIgnoreCase)
+    return type == Comparison::kTargetExists || field.empty();
   static thread_local std::string folded;
-  switch (type) {
-    case Comparison::kEmpty: return subject.field->empty() != negated;
-    case Comparison::kEquals: return (*subject.field == operand) != negated;
-    case Comparison::kEqualsIgnoreCase:
-      foldCase(*subject.field, folded);
-      return (folded == operand) != negated;
-    case Comparison::kRegex: return regex.matchesWhole(*subject.field) != negated;
-    default: return testPath(subject);
-  }
+  foldCase(field, folded);
+  return folded == operand;
 }
 
-Result<bool> Condition::testPath(const Subject& subject) const {
-  if (!path_ && !couldBePath(*subject.field, subject.fileRoots)) return negated;
-  const Result<std::string> path = path_ ? path_->resolve(subject.message, subject.fileRoots)
-                                         : resolveBeneath(*subject.field, subject.fileRoots);
+Result<bool> Condition::testPath(std::string_view field, const Message& message,
+                                 std::span<const std::string> fileRoots) const {
+  if (!path_ && !couldBePath(field, fileRoots)) return negated;
+  const Result<std::string> path =
+      path_ ? path_->resolve(message, fileRoots) : resolveBeneath(field, fileRoots);
   if (!path) return path.error();
   std::error_code error;
   const fs::file_status status = fs::status(*path, error);

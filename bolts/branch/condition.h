@@ -18,22 +18,23 @@ enum class Comparison : uint8_t {
 };
 Choices<Comparison> choices(Comparison);
 
-// What a condition looks at.
-struct Subject {
-  // Nothing if the field does not exist.
-  std::optional<std::string_view> field;
-  const Message& message;
-  std::span<const std::string> fileRoots;
-};
-
 // One of Aspire's conditions.
 class Condition {
  public:
   void describe(Keys& keys);
   void check(const Given& given);
 
+  bool testsPath() const { return type >= Comparison::kExists; }
+  bool holdsWithNoField() const { return type == Comparison::kTargetExists && negated; }
+  // For a condition that does not test a path.
+  [[gnu::always_inline]] bool holds(std::string_view field) const {
+    if (type == Comparison::kEquals) return sameName(field, operand) != negated;
+    if (type == Comparison::kRegex) return regex.matchesWhole(field) != negated;
+    return isOtherwiseTrue(field) != negated;
+  }
   // An error is a path that it may not look at.
-  Result<bool> holds(const Subject& subject) const;
+  Result<bool> testPath(std::string_view field, const Message& message,
+                        std::span<const std::string> fileRoots) const;
   // `not equals "pg"`
   std::string wording() const;
 
@@ -47,7 +48,7 @@ class Condition {
   Place place;
 
  private:
-  Result<bool> testPath(const Subject& subject) const;
+  bool isOtherwiseTrue(std::string_view field) const;
 
   std::string value_;
   std::optional<PathTemplate> path_;

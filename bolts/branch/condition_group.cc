@@ -10,7 +10,8 @@ constexpr ptrdiff_t kMostUnindexed = 3;
 
 }  // namespace
 
-void ConditionGroup::index() {
+void ConditionGroup::index(std::span<const std::string> fileRoots) {
+  fileRoots_ = fileRoots;
   const auto isMany = [&](Comparison type) {
     return std::ranges::count_if(positions_, [&](size_t position) {
              return conditions_[position].type == type && !conditions_[position].negated;
@@ -31,51 +32,52 @@ void ConditionGroup::index() {
       regexes.push_back(&condition.regex);
       regexPositions_.push_back(position);
     } else {
-      unindexed_.push_back(position);
+      unindexed_.emplace_back(position, &condition);
     }
   }
   if (manyRegexes) regexes_ = std::make_unique<RegexSet>(regexes);
+  hasIndex_ = unindexed_.size() < positions_.size();
 }
 
-void ConditionGroup::consider(const Message& message, std::span<const std::string> fileRoots,
-                              Decision& decision) {
-  if (decision.position < positions_.front()) return;
+Decision ConditionGroup::readAndDecide(const Message& message, Decision decision) {
   const auto field = target_.read(message);
-  if (!field) {
-    decision = {positions_.front(), field.error()};
-    return;
+  if (!field) return failAt(positions_.front(), field.error());
+  if (*field) return decide(**field, message, decision);
+  for (const auto& [position, condition] : unindexed_) {
+    if (position < decision.position && condition->holdsWithNoField()) return {position};
   }
-  const Subject subject{*field, message, fileRoots};
-  if (subject.field && unindexed_.size() < positions_.size()) {
-    size_t found = decision.position;
-    lookUp(subject, found);
-    if (found < decision.position) decision = {found};
-  }
-  for (const size_t position : unindexed_) {
-    if (position > decision.position) return;
-    const Result<bool> holds = conditions_[position].holds(subject);
-    if (!holds) {
-      decision = {position, holds.error()};
-    } else if (*holds) {
-      decision = {position};
-    }
-  }
+  return decision;
 }
 
-void ConditionGroup::lookUp(const Subject& subject, size_t& position) {
+Decision ConditionGroup::lookUp(std::string_view field, Decision decision) {
   const auto lookIn = [&](const TextTable<size_t>& table, std::string_view key) {
-    if (const size_t* found = table.find(key)) position = std::min(position, *found);
+    const size_t* found = table.find(key);
+    if (found != nullptr && *found < decision.position) decision = {*found};
   };
-  if (!exact_.empty()) lookIn(exact_, *subject.field);
+  if (!exact_.empty()) lookIn(exact_, field);
   if (!caseless_.empty()) {
-    foldCase(*subject.field, folded_);
+    foldCase(field, folded_);
     lookIn(caseless_, folded_);
   }
-  if (!regexes_) return;
-  for (const int candidate : regexes_->candidates(*subject.field)) {
+  if (!regexes_) return decision;
+  for (const int candidate : regexes_->candidates(field)) {
     const size_t found = regexPositions_[candidate];
-    if (found < position && conditions_[found].regex.matchesWhole(*subject.field)) position = found;
+    if (found < decision.position && conditions_[found].regex.matchesWhole(field))
+      decision = {found};
   }
+  return decision;
+}
+
+Decision ConditionGroup::testPath(size_t position, std::string_view field, const Message& message,
+                                  Decision decision) {
+  const Result<bool> holds = conditions_[position].testPath(field, message, fileRoots_);
+  if (!holds) return failAt(position, holds.error());
+  return *holds ? Decision{position} : decision;
+}
+
+Decision ConditionGroup::failAt(size_t position, const Error& error) {
+  error_ = error;
+  return {position, &error_};
 }
 
 }  // namespace millrace

@@ -11,7 +11,8 @@ struct Decision {
   static constexpr size_t kNone = SIZE_MAX;
 
   size_t position = kNone;
-  std::optional<Error> error;
+  // Valid until its group is next asked.
+  const Error* error = nullptr;
 };
 
 // The conditions on one target. It reads the field once, and looks it up among many values or
@@ -25,24 +26,49 @@ class ConditionGroup {
   Target& target() { return target_; }
   // In rising order; then call `index`.
   void add(size_t position) { positions_.push_back(position); }
-  void index();
+  void index(std::span<const std::string> fileRoots);
 
-  // Changes `decision` if one of its own conditions comes sooner.
-  void consider(const Message& message, std::span<const std::string> fileRoots, Decision& decision);
+  // The sooner of `decision` and its own conditions'.
+  [[gnu::always_inline]] Decision consider(const Message& message, Decision decision) {
+    if (decision.position < positions_.front()) return decision;
+    const std::string_view field = target_.glance(message);
+    return field.data() != nullptr ? decide(field, message, decision)
+                                   : readAndDecide(message, decision);
+  }
 
  private:
-  void lookUp(const Subject& subject, size_t& position);
+  [[gnu::always_inline]] Decision decide(std::string_view field, const Message& message,
+                                         Decision decision) {
+    if (hasIndex_) decision = lookUp(field, decision);
+    for (const auto& [position, condition] : unindexed_) {
+      if (position > decision.position) break;
+      if (condition->testsPath()) [[unlikely]] {
+        decision = testPath(position, field, message, decision);
+      } else if (condition->holds(field)) {
+        return {position};
+      }
+    }
+    return decision;
+  }
+  Decision readAndDecide(const Message& message, Decision decision);
+  Decision lookUp(std::string_view field, Decision decision);
+  Decision testPath(size_t position, std::string_view field, const Message& message,
+                    Decision decision);
+  Decision failAt(size_t position, const Error& error);
 
   Target target_;
   std::span<const Condition> conditions_;
   std::vector<size_t> positions_;
   // Those that are in no index.
-  std::vector<size_t> unindexed_;
+  std::vector<std::pair<size_t, const Condition*>> unindexed_;
+  bool hasIndex_ = false;
   TextTable<size_t> exact_;
   TextTable<size_t> caseless_;
   std::vector<size_t> regexPositions_;
   std::unique_ptr<RegexSet> regexes_;
+  std::span<const std::string> fileRoots_;
   std::string folded_;
+  Error error_;
 };
 
 }  // namespace millrace

@@ -22,6 +22,16 @@ class Target {
   // Nothing if the field does not exist. Valid until the next call.
   Result<std::optional<std::string_view>> read(const Message& message);
 
+  // The same where that is quick, as for a property or an item's plain value. Else `data()` is
+  // null.
+  [[gnu::always_inline]] std::string_view glance(const Message& message) {
+    if (const auto* field = std::get_if<Field>(&where_))
+      return field->textOrNull(message, scratch_);
+    if (!document_.isBody()) return {};
+    const auto* xpath = std::get_if<XPath>(&where_);
+    return xpath ? xpath->plainValue(message) : std::get<JsonPath>(where_).plainValue(message);
+  }
+
  private:
   Where where_;
   DocumentField document_;

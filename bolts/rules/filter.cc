@@ -33,14 +33,14 @@ FilterTest readIntervalTest(const Setting& setting, Problems& problems) {
 
 std::string describeTest(const FilterTest& test, const Message& message) {
   std::string scratch;
-  const std::optional<std::string_view> value = test.value(message, scratch);
+  const std::string_view value = test.value(message, scratch);
   std::string line = test.onBody ? "the body" : test.field.name().str();
-  if (!value) return line + " is not set";
-  if (!test.onBody) line += " \"" + excerpt(*value, 80) + "\"";
+  if (value.data() == nullptr) return line + " is not set";
+  if (!test.onBody) line += " \"" + excerpt(value, 80) + "\"";
   const bool holds = test.holds(message, scratch);
   if (!test.intervals.empty()) {
     const bool isOfNoKind = std::ranges::none_of(
-        test.intervals, [&](const Interval& one) { return one.contains(*value).has_value(); });
+        test.intervals, [&](const Interval& one) { return one.contains(value).has_value(); });
     return line + (holds ? " is in " : " is not in ") + test.written +
            (isOfNoKind ? ", which holds only whole numbers unless a bound has a dot" : "");
   }
@@ -74,8 +74,8 @@ bool FilterTest::inIntervals(std::string_view text) const {
       intervals, [&](const Interval& interval) { return interval.contains(text) == true; });
 }
 
-const FilterGroup::Alternative* FilterGroup::firstHolding(const Message& message,
-                                                          std::string& scratch) const {
+[[gnu::flatten]] const FilterGroup::Alternative* FilterGroup::firstHolding(
+    const Message& message, std::string& scratch) const {
   for (const Alternative& tests : alternatives) {
     auto test = tests.begin();
     while (test != tests.end() && test->holds(message, scratch)) ++test;

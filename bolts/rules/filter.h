@@ -21,12 +21,14 @@ struct FilterTest {
   // The regex or the intervals, as the user gave them.
   std::string written;
 
-  std::optional<std::string_view> value(const Message& message, std::string& scratch) const {
-    return onBody ? bodyText(message, scratch) : field.text(message, scratch);
+  // Its `data()` is null if it is unset.
+  [[gnu::always_inline]] std::string_view value(const Message& message,
+                                                std::string& scratch) const {
+    return onBody ? bodyText(message, scratch) : field.textOrNull(message, scratch);
   }
   bool holds(const Message& message, std::string& scratch) const {
-    const std::optional<std::string_view> text = value(message, scratch);
-    return text && (intervals.empty() ? regex.search(*text) : inIntervals(*text));
+    const std::string_view text = value(message, scratch);
+    return text.data() != nullptr && (intervals.empty() ? regex.search(text) : inIntervals(text));
   }
   bool inIntervals(std::string_view text) const;
 };

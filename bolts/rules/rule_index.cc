@@ -66,7 +66,7 @@ class SourceIndex {
 
   // Calls `consider` with lists of the filters that `value` may satisfy.
   template <class Consider>
-  void pick(std::string_view value, Consider consider) const {
+  void pick(std::string_view value, const Consider& consider) const {
     if (value.size() <= longestEqual_) {
       if (const Positions* found = equal_.find(value)) consider(*found);
     }
@@ -224,9 +224,8 @@ size_t RuleIndex::firstMatch(const Message& message) {
     }
   };
   for (const SourceIndex* source : state.readInTurn) {
-    if (const auto value = source->reader().field.text(message, state.value)) {
-      source->pick(*value, consider);
-    }
+    const std::string_view value = source->reader().field.textOrNull(message, state.value);
+    if (value.data() != nullptr) source->pick(value, consider);
   }
   if (!state.byProperty.empty()) {
     for (const Entry& entry : message.properties()) {
@@ -235,7 +234,7 @@ size_t RuleIndex::firstMatch(const Message& message) {
       }
     }
   }
-  consider(state.unfiled);
+  if (!state.unfiled.empty()) consider(state.unfiled);
   if (state.firstOnBody < first) state.body->pick(bodyText(message, state.value), consider);
   return first;
 }

@@ -125,10 +125,21 @@ Rule* RuleNode::route(const Tuple& input) {
   Rule* const matched = match(message);
   const Rule& rule = matched != nullptr ? *matched : noHit_;
   ++*rule.hits;
-  if (display_) display_.log(heading(rule) + " received", message);
-  if (tracing_) trace(matched, message);
+  if (display_ || tracing_) [[unlikely]]
+    logReceived(matched, message);
   if (matched != nullptr && !rule.preferredOutLink) return matched;
+  passUntouched(rule, input);
+  return nullptr;
+}
 
+[[gnu::noinline]] void RuleNode::logReceived(const Rule* matched, const Message& message) {
+  if (display_)
+    display_.log(heading(matched != nullptr ? *matched : noHit_) + " received", message);
+  if (tracing_) trace(matched, message);
+}
+
+[[gnu::noinline]] void RuleNode::passUntouched(const Rule& rule, const Tuple& input) {
+  const Message& message = input.message();
   if (rule.display) rule.display.log(heading(rule) + " forwarded", message);
   const StreamId stream = links_.stream(rule.preferredPosition.value_or(OutLinks::kNoHit));
   if (collector_->isWired(stream)) {
@@ -136,16 +147,14 @@ Rule* RuleNode::route(const Tuple& input) {
   } else {
     collector_->divert(
         stream, input,
-        matched != nullptr ? "its PreferredOutLink names no outlink" : "no ruleset matched",
+        &rule != &noHit_ ? "its PreferredOutLink names no outlink" : "no ruleset matched",
         rule.name);
   }
   collector_->ack(input);
-  return nullptr;
 }
 
-void RuleNode::bypass(const Rule& rule, const Message& original, const Tuple& anchor,
-                      uint64_t outputs) {
-  *rule.outputs += outputs;
+void RuleNode::sendToBypass(const Rule& rule, const Message& original, const Tuple& anchor,
+                            uint64_t outputs) {
   if (rule.display) {
     rule.display.log(fmt::format("{} made {} from", heading(rule), outputs), original);
   }

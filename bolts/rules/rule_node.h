@@ -31,7 +31,10 @@ class RuleNode {
   // These two pass the original on. Neither answers `anchor`.
   // `original` is the anchor's message or an amended copy, and `outputs` how many new messages it
   // gave. If nothing consumes bypass it is finished, or dead-lettered if it gave none.
-  void bypass(const Rule& rule, const Message& original, const Tuple& anchor, uint64_t outputs);
+  void bypass(const Rule& rule, const Message& original, const Tuple& anchor, uint64_t outputs) {
+    *rule.outputs += outputs;
+    if (bypassWired_ || outputs == 0 || rule.display) sendToBypass(rule, original, anchor, outputs);
+  }
   void fail(const Rule& rule, const Tuple& anchor, std::string reason);
   bool isFailureWired() const { return collector_->isWired(links_.stream(OutLinks::kFailure)); }
 
@@ -41,6 +44,10 @@ class RuleNode {
  private:
   void prepareRule(Rule& rule, Problems& problems);
   Rule* match(const Message& message);
+  void passUntouched(const Rule& rule, const Tuple& input);
+  void sendToBypass(const Rule& rule, const Message& original, const Tuple& anchor,
+                    uint64_t outputs);
+  void logReceived(const Rule* matched, const Message& message);
   void trace(const Rule* matched, const Message& message);
   void logRules() const;
 

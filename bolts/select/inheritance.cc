@@ -27,20 +27,16 @@ Inheritance::Inheritance(const StringProperty& copied, std::optional<Field> coun
       (copiesAll_ || std::ranges::count(listed_, countField_->name(), &Field::name) > 0);
 }
 
-Result<Message> Inheritance::blankItem(const Message& original, uint64_t count) {
-  Message item = copiesAll_ ? withEverything(original) : Message();
+Result<> Inheritance::bequeath(const Message& original, uint64_t count, Message& item) {
+  if (copiesAll_) copyEverything(original, item);
   if (!listed_.empty()) {
-    if (const auto copied = copyListed(original, item); !copied) return copied.error();
+    if (auto copied = copyListed(original, item); !copied) return copied;
   }
-  if (itemsGetCount_) {
-    if (const auto set = setCount(item, count); !set) return set.error();
-  }
-  return item;
+  return itemsGetCount_ ? setCount(item, count) : Result<>();
 }
 
-Message Inheritance::withEverything(const Message& original) {
+void Inheritance::copyEverything(const Message& original, Message& item) {
   const Headers& from = original.headers();
-  Message item;
   if (!from.correlationId.empty() || !from.messageId.empty() || from.groupId.isSet()) {
     Headers& headers = item.editHeaders();
     headers.type = unlessEmpty(from.type);
@@ -50,11 +46,11 @@ Message Inheritance::withEverything(const Message& original) {
     headers.groupId = from.groupId;
   } else if (!from.type.empty()) {
     // A copy, since a slice would keep the whole of some past message.
-    if (typed_.headers().type != from.type) typed_.editHeaders().type = Bytes::copy(from.type);
-    item = typed_;
+    if (!sameName(typed_.headers().type, from.type))
+      typed_.editHeaders().type = Bytes::copy(from.type);
+    item.shareHeaders(typed_);
   }
   item.shareProperties(original);
-  return item;
 }
 
 Result<> Inheritance::copyListed(const Message& original, Message& item) const {

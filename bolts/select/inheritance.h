@@ -13,8 +13,8 @@ class Inheritance {
   // `itemsGetCount` is false for a split, which in QBroker counts only when it is done.
   Inheritance(const StringProperty& copied, std::optional<Field> countField, bool itemsGetCount);
 
-  // A message with no body, and the headers and properties that each of `count` items gets.
-  Result<Message> blankItem(const Message& original, uint64_t count);
+  // Gives an empty message the headers and properties that each of `count` items gets.
+  Result<> bequeath(const Message& original, uint64_t count, Message& item);
 
   // Whether `amended` would differ from the original.
   bool amends(const Message& original) const;
@@ -22,7 +22,7 @@ class Inheritance {
   Result<Message> amended(const Message& original, uint64_t count) const;
 
  private:
-  Message withEverything(const Message& original);
+  void copyEverything(const Message& original, Message& item);
   Result<> copyListed(const Message& original, Message& item) const;
   Result<> setCount(Message& message, uint64_t count) const;
 

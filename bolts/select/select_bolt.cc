@@ -22,6 +22,7 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
   void open(Collector& collector) override {
     RulesetBolt::open(collector);
     collector_ = &collector;
+    explaining_ = collector.explaining();
     done_ = node().done();
   }
 
@@ -65,11 +66,9 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
   }
 
   Result<> begin(const Message& original, uint32_t count) {
-    Result<Message> blank = rule_->inheritance.blankItem(original, count);
-    if (!blank) return blank.error();
-    item_ = *std::move(blank);
+    if (auto made = rule_->inheritance.bequeath(original, count, item_); !made) return made;
     count_ = count;
-    if (collector_->explaining()) {
+    if (explaining_) {
       collector_->explain(fmt::format("{} selected {} item{}", rule_->selector->describe(), count,
                                       count == 1 ? "" : "s"));
     }
@@ -82,13 +81,16 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
     for (const size_t size = items_.size(); next_ < size;) {
       items_.fill(item_, next_++, type);
       const uint32_t ordinal = emitted_++;
-      if (rule_->display) {
-        rule_->display.log(fmt::format("{} item {}", node().heading(*rule_), emitted_), item_);
-      }
-      collector_->emitItem(done_, item_, anchor, ordinal, emitted_ == count_);
-      if (emitted_ < count_ && collector_->shouldYield()) return false;
+      if (rule_->display) logItem();
+      const bool isLast = emitted_ == count_;
+      collector_->emitItem(done_, item_, anchor, ordinal, isLast);
+      if (!isLast && collector_->shouldYield()) return false;
     }
     return true;
+  }
+
+  [[gnu::noinline]] void logItem() {
+    rule_->display.log(fmt::format("{} item {}", node().heading(*rule_), emitted_), item_);
   }
 
   // False if it must be resumed.
@@ -117,8 +119,8 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
 
   void forget() {
     rule_ = nullptr;
-    items_.clear();
     item_ = {};
+    items_.clear();
     next_ = count_ = emitted_ = 0;
     if (!file_) return;
     file_.reset();
@@ -155,7 +157,7 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
       passOn(rule, *input, *count);
     } else if (count) {
       *rule.outputs += *count;
-      if (collector_->explaining()) {
+      if (explaining_) {
         collector_->explain("an item was not delivered, so under XAMode the original is kept back");
       }
     }
@@ -212,6 +214,7 @@ class SelectBolt final : public RulesetBolt<SelectRule> {
 
   int xaMode_ = 1;
   Collector* collector_ = nullptr;
+  bool explaining_ = false;
   StreamId done_{};
 
   // The message in hand.

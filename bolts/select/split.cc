@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/document_body.h"
+#include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 
 namespace millrace {
@@ -29,6 +30,29 @@ size_t sizeOfLastCharacter(std::string_view text) {
   int32_t start = window;
   U8_BACK_1(reinterpret_cast<const uint8_t*>(text.data() + text.size() - window), 0, start);
   return window - start;
+}
+
+// Calls `visit` with each place where `byte` stands. Unlike memchr, it does not start anew each
+// time.
+template <class Visit>
+void forEachPlaceOf(char byte, std::string_view text, Visit visit) {
+  constexpr size_t kBlock = sizeof(ByteBlock);
+  const ByteBlock wanted = blockOf(byte);
+  const auto placesIn = [&](const char* block) -> uint64_t {
+    return maskOf(blockAt(block) == wanted);
+  };
+  const auto visitAll = [&](const char* from, uint64_t places) {
+    for (; places != 0; places &= places - 1) visit(from + std::countr_zero(places));
+  };
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (size_t groups = text.size() / (4 * kBlock); groups > 0; --groups, at += 4 * kBlock) {
+    visitAll(at, placesIn(at) | placesIn(at + kBlock) << kBlock |
+                     placesIn(at + 2 * kBlock) << 2 * kBlock |
+                     placesIn(at + 3 * kBlock) << 3 * kBlock);
+  }
+  while ((at = static_cast<const char*>(at != end ? std::memchr(at, byte, end - at) : nullptr)))
+    visit(at++);
 }
 
 // Finds the items of one source, which may come in several texts.
@@ -67,8 +91,32 @@ class Cutter {
     return end_.size() == 1 ? text.find(end_[0]) : text.find(end_);
   }
 
+  // Whether every item loses just its one-byte end, or nothing, and needs no other care.
+  bool isPlain(std::string_view text) const {
+    const bool losesAtMostEnd =
+        options_.offHead <= 0 && options_.offTail <= 1 && U8_IS_SINGLE(end_[0]);
+    const bool meetsNoLimit = options_.mostItems <= 0 &&
+                              text.size() <= options_.mostItemBytes.bytes &&
+                              out_->hasRoomFor(text.size());
+    return losesAtMostEnd && meetsNoLimit && !checksText_ && keep_ == Keep::kSlices;
+  }
+
+  std::string_view cutPlainly(std::string_view text) {
+    const size_t before = out_->size();
+    const size_t kept = options_.offTail == 1 ? 0 : 1;
+    const char* start = text.data();
+    forEachPlaceOf(end_[0], text, [&](const char* end) {
+      out_->addSlice({start, end + kept});
+      start = end + 1;
+    });
+    count_ += static_cast<int64_t>(out_->size() - before);
+    return text.substr(start - text.data());
+  }
+
   std::string_view cutAtEnds(std::string_view text, bool last) {
-    for (size_t at = 0; !end_.empty() && !stopped_ && (at = endIn(text)) != kNowhere;) {
+    if (end_.size() == 1 && isPlain(text)) text = cutPlainly(text);
+    for (size_t at = 0;
+         !end_.empty() && !text.empty() && !stopped_ && (at = endIn(text)) != kNowhere;) {
       add(text.substr(0, at + end_.size()), options_.offTail);
       text.remove_prefix(at + end_.size());
     }

@@ -59,11 +59,11 @@ Result<> StoredFile::open() {
 }
 
 Result<> StoredFile::readWhole() {
-  if (size_ > most(Limit::kFileBytes)) {
+  if (size_ > most(LimitKey::kFileBytes)) {
     return Error{
         fmt::format("it is over {} for a file that is read whole; only a "
                     "split or a simple XPath can stream one",
-                    wordingOf(Limit::kFileBytes))};
+                    wordingOf(LimitKey::kFileBytes))};
   }
   stage_ = Stage::kWhole;
   selector_.reset();
@@ -92,7 +92,8 @@ Result<> StoredFile::selectFromNextPiece() {
 Result<> StoredFile::countSome() {
   for (int piece = 0; piece < kPiecesCountedInAStep && offset_ < size_; ++piece) {
     if (auto done = selectFromNextPiece(); !done) {
-      return selector_->needsWholeSource() && size_ <= most(Limit::kFileBytes) ? readWhole() : done;
+      return selector_->needsWholeSource() && size_ <= most(LimitKey::kFileBytes) ? readWhole()
+                                                                                  : done;
     }
     count_ += items_.size();
   }

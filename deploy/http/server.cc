@@ -58,12 +58,12 @@ bool isTooLarge(const Request& request) {
   for (const auto* values : {&request.query, &request.headers}) {
     for (const auto& [name, value] : *values) head += name.size() + value.size();
   }
-  return std::max(head, request.body.size()) > most(Limit::kRequestBytes);
+  return std::max(head, request.body.size()) > most(LimitKey::kRequestBytes);
 }
 
 // For each new connection, since a worker listens before it has read its topology.
 bufferevent* boundRequests(event_base* /*base*/, void* server) {
-  const auto size = static_cast<ev_ssize_t>(most(Limit::kRequestBytes) + kReadPastTheLimit);
+  const auto size = static_cast<ev_ssize_t>(most(LimitKey::kRequestBytes) + kReadPastTheLimit);
   evhttp_set_max_headers_size(static_cast<evhttp*>(server), size);
   evhttp_set_max_body_size(static_cast<evhttp*>(server), size);
   return nullptr;
@@ -72,7 +72,7 @@ bufferevent* boundRequests(event_base* /*base*/, void* server) {
 std::optional<Response> refusal(const Request& request, const Address& listener) {
   if (isTooLarge(request)) {
     return Response{HTTP_ENTITYTOOLARGE,
-                    fmt::format("the request is over {}\n", wordingOf(Limit::kRequestBytes))};
+                    fmt::format("the request is over {}\n", wordingOf(LimitKey::kRequestBytes))};
   }
   const std::string host = valueIn(request.headers, "host");
   if (listener.isLoopback()) {

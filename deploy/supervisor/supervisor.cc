@@ -169,7 +169,8 @@ Supervisor::Activity Supervisor::activity() const {
     if (reports.empty()) return {false, false};
     for (const proto::Report* report : reports) {
       for (const proto::TaskReport& task : report->tasks()) {
-        if (!task.is_spout()) continue;
+        // Spouts come first, and thousands of bolts may follow.
+        if (!task.is_spout()) break;
         activity.sourcesEnded &= task.finished() || task.open_tasks() == 0;
         activity.quiet &= task.pending() == 0 && task.held_back().empty();
         activity.received += task.received();

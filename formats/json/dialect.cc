@@ -91,6 +91,15 @@ class DialectQuery final : public JsonQuery {
     return {};
   }
 
+  std::vector<std::string> plainKeys() const override {
+    std::vector<std::string> keys;
+    for (const Step& step : steps_) {
+      if (step.bracketed || !step.key.isConstant()) return {};
+      keys.push_back(step.written);
+    }
+    return keys;
+  }
+
  private:
   static void readBracketed(Cursor& cursor, Step& step) {
     try {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "formats/document_body.h"
+#include "formats/json/scanner.h"
 #include "formats/recycled.h"
 #include "topology/api/limits.h"
 #include "topology/base/text.h"
@@ -52,12 +53,16 @@ class Document::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
     return add(Type::kNumber, offset(text), size);
   }
   bool String(const char* text, uint32_t size, bool /*copy*/) {
-    // RapidJSON lets the second half of a surrogate pair stand alone. Escapes shrink a string.
-    if (offset(text) + size + 1 != position() && !isUtf8({text, size})) {
+    // Escapes shrink a string.
+    const bool hadEscapes = offset(text) + size + 1 != position();
+    // RapidJSON lets the second half of a surrogate pair stand alone.
+    if (hadEscapes && !isUtf8({text, size})) {
       problem = "A string has half of a surrogate pair.";
       return false;
     }
-    return add(Type::kString, offset(text), size);
+    add(Type::kString, offset(text), size);
+    if (hadEscapes) nodes_.back().spelling = Node::Spelling::kDecoded;
+    return true;
   }
   bool Key(const char* text, uint32_t size, bool /*copy*/) {
     keyBegin_ = offset(text);
@@ -81,13 +86,13 @@ class Document::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
   uint32_t position() const { return offset(stream_.src_); }
 
   bool add(Type type, uint32_t begin, uint32_t size) {
-    nodes_.push_back({begin, size, keyBegin_, keySize_, 1, 0, type});
+    nodes_.emplace_back().set(type, begin, size, keyBegin_, keySize_);
     return true;
   }
 
   bool open(Type type) {
     if (++depth_ > mostDepth_) {
-      problem = fmt::format("It is over {}.", wordingOf(Limit::kJsonDepth));
+      problem = fmt::format("It is over {}.", wordingOf(LimitKey::kJsonDepth));
       return false;
     }
     add(type, position() - 1, 0);
@@ -102,16 +107,27 @@ class Document::Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
   uint32_t keySize_ = 0;
   uint32_t innermost_ = 0;
   size_t depth_ = 0;
-  const size_t mostDepth_ = most(Limit::kJsonDepth);
+  const size_t mostDepth_ = most(LimitKey::kJsonDepth);
 };
 
-Result<> Document::parse(std::string_view source) {
+Result<> Document::parse(std::string_view source, BodyType type) {
+  if (source.size() > INT32_MAX) return Error{"the JSON is over the limit of 2 GB"};
+  if (type != BodyType::kText && !isUtf8(source)) {
+    return malformed(source, firstNonUtf8(source), "It is not UTF-8.");
+  }
+  source_ = source;
+  keys_ = source.data();
+  decoded_.clear();
+  nodes_.clear();
+  return scan(source, nodes_) ? Result<>() : parseWithRapidJson(source);
+}
+
+Result<> Document::parseWithRapidJson(std::string_view source) {
   source_ = source;
   nodes_.clear();
   if (trim(source).empty()) return {};
-  if (source.size() > INT32_MAX) return Error{"the JSON is over the limit of 2 GB"};
-  if (!isUtf8(source)) return malformed(source, firstNonUtf8(source), "It is not UTF-8.");
   decoded_ = source;
+  keys_ = decoded_.data();
   rapidjson::InsituStringStream stream(decoded_.data());
   Builder builder(nodes_, stream);
   const rapidjson::ParseResult result =
@@ -128,35 +144,31 @@ Result<const Document*> Document::of(const Message& message) {
   if (const Document* known = message.parsed<Document>()) return known;
   if (const auto holds = checkHoldsText(message, "JSON"); !holds) return holds.error();
   Ref<Document> document = recycled<Document>(message.body().size());
-  if (const auto read = document->parse(withoutBom(message.body())); !read) return read.error();
+  if (const auto read = document->parse(withoutBom(message.body()), message.type()); !read)
+    return read.error();
   const Document* parsed = document.get();
   message.setParsed(std::move(document));
   return parsed;
 }
 
-const Node* Document::member(const Node& object, std::string_view wanted) const {
-  const Node* found = nullptr;
-  if (object.type != Type::kObject) return nullptr;
-  for (const Node& candidate : object.members()) {
-    if (key(candidate) == wanted) found = &candidate;
+std::string_view Document::decoded(const Node& string) const {
+  struct Sizer : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Sizer> {
+    bool String(const char* /*text*/, uint32_t length, bool /*copy*/) {
+      size = length;
+      return true;
+    }
+    uint32_t size = 0;
+  };
+  if (string.spelling == Node::Spelling::kEscaped) {
+    if (decoded_.empty()) decoded_ = source_;
+    rapidjson::InsituStringStream stream(decoded_.data() + string.begin - 1);
+    Sizer sizer;
+    rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseStopWhenDoneFlag>(
+        stream, sizer);
+    string.size = sizer.size;
+    string.spelling = Node::Spelling::kDecoded;
   }
-  return found;
-}
-
-void Document::addItem(const Node& node, Selection& out) const {
-  const std::string_view spelled = source_.substr(node.begin, node.size);
-  if (node.type == Type::kString && spelled != text(node)) return out.addCopy(text(node));
-  out.addSlice(spelled);
-  if (node.isContainer()) out.placeLast(&node - root());
-}
-
-const Node* Node::element(int64_t index) const {
-  if (index < 0) index += memberCount;
-  if (type != Type::kArray || index < 0 || index >= memberCount) return nullptr;
-  if (span == memberCount + 1) return this + 1 + index;
-  Iterator member = members().begin();
-  while (index-- > 0) ++member;
-  return member.at;
+  return {decoded_.data() + string.begin, string.size};
 }
 
 }  // namespace millrace::json

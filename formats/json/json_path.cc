@@ -44,6 +44,7 @@ Result<JsonPath> JsonPath::parse(std::string_view text) {
     path.text_ = text;
     path.query_ =
         isStandard(text) ? json::readStandardQuery(cursor) : json::readDialectQuery(cursor);
+    path.plainKeys_ = path.query_->plainKeys();
     return path;
   });
 }
@@ -65,10 +66,23 @@ Result<std::optional<std::string_view>> JsonPath::value(const Message& message,
   if ((*found)->empty()) return Text();
   const Node& node = *(*found)->front();
   if (node.type == Type::kNull) return Text("");
-  if (node.type != Type::kString) return Text(document->text(node));
+  if (node.spelling == Node::Spelling::kPlain) return Text(document->text(node));
   // A decoded string lies in the parse, which the message may drop before the caller is done.
   scratch = document->text(node);
   return Text(scratch);
+}
+
+std::string_view JsonPath::plainValue(const Message& item) const {
+  uint32_t root = 0;
+  const Document* document = ParsedPart::wholeOf<Document>(item, root);
+  if (!document || plainKeys_.empty()) return {};
+  const Node* node = document->root() + root;
+  for (const std::string& key : plainKeys_) {
+    node = document->member(*node, key);
+    if (!node) return {};
+  }
+  const bool isPlain = node->type != Type::kNull && node->spelling == Node::Spelling::kPlain;
+  return isPlain ? document->text(*node) : std::string_view();
 }
 
 Result<> JsonPath::select(const Message& document, const Message& variables, Selection& out) const {
@@ -77,12 +91,10 @@ Result<> JsonPath::select(const Message& document, const Message& variables, Sel
   const auto found = find(*query_, **parsed, 0, variables);
   if (!found) return found.error();
   out.setParse(Ref<Document>(document.parsed<Document>()));
+  const Document& source = **parsed;
+  const bool standard = isStandard(text_);
   for (const Node* node : **found) {
-    if (isStandard(text_)) {
-      (*parsed)->addItem(*node, out);
-    } else {
-      addDialectItems(**parsed, *node, out);
-    }
+    standard ? source.addItem(*node, out) : addDialectItems(source, *node, out);
     if (out.isTooLarge()) return out.checkSize();
   }
   return {};

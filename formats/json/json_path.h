@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "formats/selection.h"
 #include "topology/message/message.h"
@@ -33,12 +34,17 @@ class JsonPath {
   Result<std::optional<std::string_view>> value(const Message& message, const Message& variables,
                                                 std::string& scratch) const;
 
+  // The same for an item that has its source's parse, if the path is only keys and the value stands
+  // in the text as it is. Otherwise `data()` is null.
+  std::string_view plainValue(const Message& item) const;
+
   // Adds each item: a string bare, anything else as the body spells it.
   Result<> select(const Message& document, const Message& variables, Selection& out) const;
 
  private:
   std::string text_;
   std::shared_ptr<JsonQuery> query_;
+  std::vector<std::string> plainKeys_;
 };
 
 }  // namespace millrace

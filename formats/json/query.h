@@ -15,6 +15,9 @@ class JsonQuery {
   // Appends the values that the path leads to, when `root` is the whole document.
   virtual Result<> find(const json::Document& document, const json::Node& root,
                         const Message& variables, std::vector<const json::Node*>& found) = 0;
+
+  // Its keys in turn, if it has no other steps; else none.
+  virtual std::vector<std::string> plainKeys() const = 0;
 };
 
 namespace json {

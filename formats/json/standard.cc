@@ -23,13 +23,18 @@ class Evaluation {
       : document_(document), root_(root), variables_(variables), run_(run) {}
 
   // Appends what the segments lead to from `node`.
-  void follow(std::span<Segment> segments, const Node& node, Nodes& found) {
-    if (segments.empty()) {
-      if (found.size() == mostNodes_) {
-        throw Error{"the JSONPath selects more than twice " + wordingOf(Limit::kItems)};
-      }
-      return found.push_back(&node);
-    }
+  [[gnu::always_inline]] void follow(std::span<Segment> segments, const Node& node, Nodes& found) {
+    if (!segments.empty()) return takeSegment(segments, node, found);
+    if (found.size() == mostNodes_) refuseAsTooMany();
+    found.push_back(&node);
+  }
+
+ private:
+  [[noreturn]] static void refuseAsTooMany() {
+    throw Error{"the JSONPath selects more than twice " + wordingOf(LimitKey::kItems)};
+  }
+
+  void takeSegment(std::span<Segment> segments, const Node& node, Nodes& found) {
     const Node* const end = &node + (segments[0].descendant ? node.span : 1);
     for (const Node* visited = &node; visited != end; ++visited) {
       if (!visited->isContainer()) continue;
@@ -39,7 +44,6 @@ class Evaluation {
     }
   }
 
- private:
   void apply(Selector& selector, const Node& parent, std::span<Segment> later, Nodes& found) {
     const Node* only = nullptr;
     switch (selector.kind) {
@@ -160,7 +164,7 @@ class Evaluation {
   const Message& variables_;
   uint64_t run_;
   // `$..*..*..*` multiplies them, and a filter may look at more than it selects.
-  const size_t mostNodes_ = 2 * most(Limit::kItems);
+  const size_t mostNodes_ = 2 * most(LimitKey::kItems);
 };
 
 class StandardQuery final : public JsonQuery {
@@ -175,6 +179,17 @@ class StandardQuery final : public JsonQuery {
     } catch (const Error& error) {
       return error;
     }
+  }
+
+  std::vector<std::string> plainKeys() const override {
+    std::vector<std::string> keys;
+    if (!path_.isSingular()) return keys;
+    for (const Segment& segment : path_.segments) {
+      const Selector& selector = segment.selectors.front();
+      if (selector.kind != Selector::Kind::kName || !selector.name.isConstant()) return {};
+      keys.push_back(selector.name.source());
+    }
+    return keys;
   }
 
  private:

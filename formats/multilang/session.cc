@@ -127,7 +127,7 @@ void Session::receive(std::string_view data) {
 
 Result<> Session::handleFrame(std::string_view frame) {
   // The frame outlives this message, which only carries it to the parser.
-  const Message carrier(Bytes::literal(frame));
+  const Message carrier(Bytes::literal(frame), BodyType::kBytes);
   const Result<const json::Document*> document = json::Document::of(carrier);
   const json::Node* root = document ? (*document)->root() : nullptr;
   if (root == nullptr || root->type != json::Type::kObject) {

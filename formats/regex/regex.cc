@@ -76,6 +76,7 @@ Result<Regex> Regex::parse(std::string_view pattern) {
   regex.literal_ = takeLiteral(rest);
   if (rest.empty()) {
     regex.shape_ = anchored ? Shape::kStartsWith : Shape::kContains;
+    if (!anchored) regex.needle_ = std::make_shared<Needle>(regex.literal_);
     return regex;
   }
   if (rest == "$") {
@@ -101,6 +102,9 @@ Result<Regex> Regex::parse(std::string_view pattern) {
   }
   if (!engine->ok()) return refuse(problemOf(*engine));
   programs->shortcut = RunPattern::parse(pattern);
+  if (programs->shortcut && !programs->shortcut->surrounded().empty()) {
+    regex.needle_ = std::make_shared<Needle>(programs->shortcut->surrounded());
+  }
   regex.programs_ = std::move(programs);
   return regex;
 }
@@ -111,7 +115,7 @@ size_t Regex::groupCount() const {
 
 size_t Regex::findLiteral(std::string_view text, size_t from) const {
   if (shape_ == Shape::kContains) {
-    const size_t found = findText(text.substr(from), literal_);
+    const size_t found = needle_ ? needle_->findIn(text.substr(from)) : 0;
     return found != kNowhere ? from + found : kNowhere;
   }
   if (shape_ == Shape::kStartsWith) return from == 0 && text.starts_with(literal_) ? 0 : kNowhere;
@@ -136,7 +140,8 @@ bool Regex::searchWithin(std::string_view text) const {
   return engine.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
 }
 
-bool Regex::matchesWhole(std::string_view text) const {
+// The text is known to hold `needle_`.
+bool Regex::spans(std::string_view text) const {
   if (!programs_) return text == literal_;
   const std::optional<RunPattern>& shortcut = programs_->shortcut;
   const Answer answer = shortcut ? shortcut->matchesWhole(text) : Answer::kAskEngine;

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/regex/needle.h"
 #include "topology/base/result.h"
+#include "topology/base/same_name.h"
 
 namespace re2 {
 class RE2;
@@ -47,20 +49,25 @@ class Regex {
   bool search(std::string_view text) const {
     if (shape_ != Shape::kEquals) return searchWithin(text);
     if (text.size() == literal_.size() + 1 && text.back() == '\n') text.remove_suffix(1);
-    return text == literal_;
+    return sameName(text, literal_);
   }
-  bool matchesWhole(std::string_view text) const;
+  [[gnu::always_inline]] bool matchesWhole(std::string_view text) const {
+    return (needle_ == nullptr || needle_->findIn(text) != std::string_view::npos) && spans(text);
+  }
 
  private:
   friend class RegexMatches;
   struct Programs;
   bool searchWithin(std::string_view text) const;
+  bool spans(std::string_view text) const;
   // Where a literal shape first matches at or after `from`, or npos.
   size_t findLiteral(std::string_view text, size_t from) const;
 
   Shape shape_ = Shape::kContains;
   std::string literal_;
   std::string opening_;
+  // A literal that every match holds, if one is known.
+  std::shared_ptr<const Needle> needle_;
   std::shared_ptr<const Programs> programs_;
   std::string pattern_;
 };

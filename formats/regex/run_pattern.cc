@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
-#include <cstring>
 
-#include "topology/base/byte_block.h"
+#include "topology/base/same_name.h"
 
 namespace millrace {
 namespace {
@@ -23,8 +22,8 @@ bool startsWithEscapedMark(std::string_view pattern) {
          std::ispunct(static_cast<uint8_t>(pattern[1])) != 0;
 }
 
-bool takePrefix(std::string_view& pattern, std::string_view prefix) {
-  const bool found = pattern.starts_with(prefix);
+[[gnu::always_inline]] inline bool takePrefix(std::string_view& pattern, std::string_view prefix) {
+  const bool found = sameName(pattern.substr(0, prefix.size()), prefix);
   if (found) pattern.remove_prefix(prefix.size());
   return found;
 }
@@ -77,33 +76,6 @@ std::string takeLiteral(std::string_view& pattern) {
   return literal;
 }
 
-size_t findText(std::string_view text, std::string_view literal) {
-  if (literal.empty()) return 0;
-  if (text.size() < literal.size()) return kNowhere;
-  // Beyond this, memmem repays its setting up, and it keeps the time linear.
-  constexpr size_t kNear = 256;
-  const size_t starts = text.size() - literal.size() + 1;
-  const size_t near = std::min(starts, kNear);
-  const auto first = static_cast<signed char>(literal.front());
-  const auto last = static_cast<signed char>(literal.back());
-  const auto mayStartIn = [&](size_t block) {
-    const char* const from = text.data() + block;
-    return anyOf((blockAt(from) == first) & (blockAt(from + literal.size() - 1) == last));
-  };
-  for (size_t at = 0; at < near;) {
-    while (at + kBlock < near && !mayStartIn(at)) at += kBlock;
-    // The last block overlaps the one before it.
-    if (at + kBlock >= near && near >= kBlock && !mayStartIn(near - kBlock)) break;
-    for (const size_t end = std::min(at + kBlock, near); at < end; ++at) {
-      if (text[at] == literal.front() && text.substr(at).starts_with(literal)) return at;
-    }
-  }
-  if (near == starts) return kNowhere;
-  const void* found =
-      memmem(text.data() + near, text.size() - near, literal.data(), literal.size());
-  return found != nullptr ? static_cast<const char*>(found) - text.data() : kNowhere;
-}
-
 bool RunPattern::takeClass(std::string_view& pattern, Run& run) {
   if (takeNamedClass(pattern, run.takes)) return true;
   bool negated = true;
@@ -128,7 +100,7 @@ bool RunPattern::takeClass(std::string_view& pattern, Run& run) {
 std::optional<RunPattern> RunPattern::parse(std::string_view pattern) {
   RunPattern parsed;
   const bool hasWildEnds = pattern.starts_with(".*") && pattern.ends_with(".*");
-  parsed.opening_ = takeLiteral(pattern);
+  parsed.opening_ = Needle(takeLiteral(pattern));
   bool givesBack = false;
   while (!pattern.empty()) {
     Run& run = parsed.runs_.emplace_back();
@@ -147,15 +119,16 @@ std::optional<RunPattern> RunPattern::parse(std::string_view pattern) {
   return parsed;
 }
 
-size_t RunPattern::Run::lengthIn(std::string_view text) const {
+[[gnu::always_inline]] inline size_t RunPattern::Run::lengthIn(std::string_view text) const {
   if (!repeats) text = text.substr(0, 1);
   size_t length = 0;
   if (onlyStop) {
-    const auto stop = static_cast<signed char>(*onlyStop);
+    const ByteBlock stop = blockOf(*onlyStop);
     for (; length + kBlock <= text.size(); length += kBlock) {
       const ByteBlock block = blockAt(text.data() + length);
-      const ByteBlock stops = (block == stop) | (block < 0);
-      if (anyOf(stops)) return length + firstOf(stops);
+      // A byte above ASCII has the bit that a comparison sets.
+      if (const uint32_t stops = maskOf((block == stop) | block))
+        return length + std::countr_zero(stops);
     }
   }
   while (length < text.size() && takes[static_cast<uint8_t>(text[length])]) ++length;
@@ -163,7 +136,7 @@ size_t RunPattern::Run::lengthIn(std::string_view text) const {
 }
 
 size_t RunPattern::matchAtStart(std::string_view text) const {
-  std::string_view rest = text.substr(opening_.size());
+  std::string_view rest = text.substr(opening_.text().size());
   for (const Run& run : runs_) {
     const size_t length = run.lengthIn(rest);
     rest.remove_prefix(length);
@@ -175,9 +148,9 @@ size_t RunPattern::matchAtStart(std::string_view text) const {
 }
 
 RunPattern::Answer RunPattern::find(std::string_view text, std::string_view& match) const {
-  size_t start = findText(text, opening_);
+  size_t start = opening_.findIn(text);
   if (start == kNowhere) return Answer::kNo;
-  if (const Run& first = runs_.front(); opening_.empty() && first.least > 0) {
+  if (const Run& first = runs_.front(); opening_.text().empty() && first.least > 0) {
     while (start < text.size() && !first.takes[static_cast<uint8_t>(text[start])] &&
            !isHigh(text[start])) {
       ++start;
@@ -192,10 +165,9 @@ RunPattern::Answer RunPattern::find(std::string_view text, std::string_view& mat
 
 RunPattern::Answer RunPattern::matchesWhole(std::string_view text) const {
   if (surroundsLiteral_) {
-    if (findText(text, runs_[0].then) == kNowhere) return Answer::kNo;
     return runs_[0].lengthIn(text) == text.size() ? Answer::kYes : Answer::kAskEngine;
   }
-  if (!text.starts_with(opening_)) return Answer::kNo;
+  if (!text.starts_with(opening_.text())) return Answer::kNo;
   return matchAtStart(text) == text.size() ? Answer::kYes : Answer::kAskEngine;
 }
 

@@ -6,10 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace millrace {
+#include "formats/regex/needle.h"
 
-// Where `literal` first stands in `text`, or npos. On short texts it is much faster than memmem.
-size_t findText(std::string_view text, std::string_view literal);
+namespace millrace {
 
 // A shortcut past RE2 for a pattern made only of literals and greedy runs, such as `id=\d+ [^;]*;`
 // or `.*late.*`. It tries what Perl would try first. Whenever that settles nothing, or a run meets
@@ -23,7 +22,10 @@ class RunPattern {
 
   // On kYes, `match` is the leftmost match.
   Answer find(std::string_view text, std::string_view& match) const;
+  // The text must hold `surrounded()`.
   Answer matchesWhole(std::string_view text) const;
+  // The literal, if the pattern is `.*literal.*`, and else empty.
+  std::string surrounded() const { return surroundsLiteral_ ? runs_[0].then : ""; }
 
  private:
   // Characters of one class, then a literal, which may be empty.
@@ -41,9 +43,8 @@ class RunPattern {
   // The length of the greedy match at the start of `text`, which begins with `opening_`, or npos.
   size_t matchAtStart(std::string_view text) const;
 
-  std::string opening_;
+  Needle opening_;
   std::vector<Run> runs_;
-  // It is `.*literal.*`.
   bool surroundsLiteral_ = false;
 };
 

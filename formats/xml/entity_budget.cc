@@ -15,7 +15,7 @@ constexpr uint64_t kEndless = uint64_t{1} << 48;
 }  // namespace
 
 bool EntityBudget::isExceeded(uint64_t documentBytes) const {
-  return spent_ > most(Limit::kEntityBytes) + 10 * documentBytes;
+  return spent_ > most(LimitKey::kEntityBytes) + 10 * documentBytes;
 }
 
 uint64_t EntityBudget::expandedSize(const xmlEntity& entity, int nesting) {

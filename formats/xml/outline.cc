@@ -9,6 +9,7 @@
 
 #include "topology/api/limits.h"
 #include "topology/base/byte_block.h"
+#include "topology/base/same_name.h"
 #include "topology/base/text.h"
 
 namespace millrace::xml {
@@ -61,7 +62,8 @@ class Outline::Scanner {
       if (rest(at).starts_with("<!--")) {
         at = comment(at);
       } else {
-        at = *at == '<' && nodes_.empty() ? element(at, kNoScope, 0) : nullptr;
+        bool regular = true;
+        at = *at == '<' && nodes_.empty() ? element(at, kNoScope, 0, regular) : nullptr;
       }
     }
     return at && !nodes_.empty();
@@ -70,11 +72,27 @@ class Outline::Scanner {
  private:
   std::string_view rest(const char* at) const { return {at, static_cast<size_t>(end_ - at)}; }
   uint32_t offset(const char* at) const { return static_cast<uint32_t>(at - text_); }
-  uint32_t count() const { return static_cast<uint32_t>(nodes_.size()); }
+  uint32_t count() const { return count_; }
 
-  Node& add(Kind kind, const char* begin, uint32_t scope) {
-    return nodes_.emplace_back(
-        Node{offset(begin), 0, count() + 1, scope, 0, 0, 0, kind, true, true});
+  struct Name {
+    const char* start = nullptr;
+    uint32_t size = 0;
+    uint32_t prefixSize = 0;
+  };
+
+  [[gnu::always_inline]] Node& add(Kind kind, const char* begin, uint32_t scope, Name name) {
+    const uint32_t place = offset(begin);
+    const uint32_t namePlace = name.start ? offset(name.start) : 0;
+    Node& node = nodes_.emplace_back();
+    node.begin = place;
+    node.next = ++count_;
+    node.scope = scope;
+    node.name = namePlace;
+    node.nameSize = static_cast<uint8_t>(name.size);
+    node.prefixSize = static_cast<uint8_t>(name.prefixSize);
+    node.kind = kind;
+    node.plain = node.regular = true;
+    return node;
   }
 
   // Reads ` key="value"`, if that comes next.
@@ -125,17 +143,17 @@ class Outline::Scanner {
     return at && *at == '>' ? at + 1 : nullptr;
   }
 
-  const char* name(const char* at, Node& node) const {
-    if (!is(*at, kNameStart)) return nullptr;
+  // Its size is 0 if it is no name.
+  [[gnu::always_inline]] static Name nameAt(const char* at) {
+    if (!is(*at, kNameStart)) return {at};
     const char* stop = skip(at + 1, kName);
+    uint32_t prefixSize = 0;
     if (*stop == ':') {
-      if (!is(stop[1], kNameStart)) return nullptr;
-      node.prefixSize = static_cast<uint8_t>(stop + 1 - at);
+      if (!is(stop[1], kNameStart)) return {at};
+      prefixSize = static_cast<uint32_t>(stop + 1 - at);
       stop = skip(stop + 2, kName);
     }
-    node.name = offset(at);
-    node.nameSize = static_cast<uint8_t>(stop - at);
-    return stop - at <= UINT8_MAX ? stop : nullptr;
+    return {at, stop - at <= UINT8_MAX ? static_cast<uint32_t>(stop - at) : 0, prefixSize};
   }
 
   // What is not a plain character of text or of an attribute's value.
@@ -155,18 +173,19 @@ class Outline::Scanner {
     return at == end_ ? nullptr : at;
   }
 
-  const char* skipPlainText(const char* at) const {
+  [[gnu::always_inline]] const char* skipPlainText(const char* at) const {
     for (; rest(at).size() >= sizeof(ByteBlock); at += sizeof(ByteBlock)) {
       const ByteBlock block = blockAt(at);
-      // The bytes are signed, so those above ASCII are less than a space too.
-      const ByteBlock stops = (block < ' ') | (block == '<') | (block == '>') | (block == '&');
-      if (anyOf(stops)) return skip(at + firstOf(stops), kPlainText);
+      // The bytes are signed, so those above ASCII are less than a space too. One bit tells < from
+      // >.
+      const uint32_t stops = maskOf((block < ' ') | ((block | 2) == '>') | (block == '&'));
+      if (stops != 0) return skip(at + std::countr_zero(stops), kPlainText);
     }
     return skip(at, kPlainText);
   }
 
-  const char* text(const char* at, uint32_t scope) {
-    Node& node = add(Kind::kText, at, scope);
+  [[gnu::noinline]] const char* text(const char* at, uint32_t scope) {
+    Node& node = add(Kind::kText, at, scope, {});
     while (at && at != end_) {
       at = skipPlainText(at);
       if (*at != '<') {
@@ -185,9 +204,10 @@ class Outline::Scanner {
   }
 
   const char* attribute(const char* at) {
-    Node& node = add(Kind::kAttribute, at, kNoScope);
-    const char* afterName = name(at, node);
-    if (!afterName) return nullptr;
+    const Name name = nameAt(at);
+    if (name.size == 0) return nullptr;
+    Node& node = add(Kind::kAttribute, at, kNoScope, name);
+    const char* afterName = at + name.size;
     at = skip(afterName, kSpace);
     if (*at != '=') return nullptr;
     at = skip(at + 1, kSpace);
@@ -212,8 +232,10 @@ class Outline::Scanner {
     const std::string_view prefix = outline_.declaredPrefix(node);
     node.kind = Kind::kDeclaration;
     node.scope = std::exchange(scope, index);
-    return ++declarations_ <= kMostScannedDeclarations && node.plain &&
-           !prefix.starts_with("xml") && (prefix.empty() || !uri.empty()) && uri != kXmlNamespace &&
+    uint32_t inForce = 0;
+    for (uint32_t each = scope; each != kNoScope; each = nodes_[each].scope) ++inForce;
+    return inForce <= kMostScannedDeclarations && node.plain && !prefix.starts_with("xml") &&
+           (prefix.empty() || !uri.empty()) && uri != kXmlNamespace &&
            uri != "http://www.w3.org/2000/xmlns/";
   }
 
@@ -224,91 +246,140 @@ class Outline::Scanner {
   // Whether the attributes from `first` on are distinct, and their prefixes declared.
   bool checkAttributes(uint32_t first, uint32_t scope, bool& regular) {
     if (count() - first > kMostAttributes) return false;
+    // A name is compared with those before it only if one of them had the same bit.
+    uint64_t seen = 0;
     for (uint32_t i = first; i < count(); ++i) {
       Node& node = nodes_[i];
       if (node.kind == Kind::kAttribute) {
         node.scope = scope;
         if (!isBound(node)) return false;
       }
-      for (uint32_t j = first; j < i; ++j) {
-        if (outline_.localName(nodes_[j]) == outline_.localName(node)) return false;
+      const std::string_view name = outline_.localName(node);
+      const uint64_t bit = uint64_t{1} << (name.front() + 5 * name.back() + 23 * name.size()) % 64;
+      for (uint32_t j = (seen & bit) != 0 ? first : i; j < i; ++j) {
+        if (sameName(outline_.localName(nodes_[j]), name)) return false;
       }
-      regular = regular && node.regular &&
-                (i == first || outline_.name(nodes_[i - 1]) < outline_.name(node));
+      seen |= bit;
+      regular =
+          regular && node.regular && (i == first || outline_.namesAscend(nodes_[i - 1], node));
     }
     return true;
   }
 
-  // Stops at the `>` or `/` that ends the tag.
-  const char* attributes(const char* at, uint32_t& scope, bool& regular) {
+  struct Tag {
+    // The `>` or `/` that ends it.
+    const char* end = nullptr;
+    uint32_t scope = kNoScope;
+    bool regular = false;
+  };
+
+  [[gnu::noinline]] Tag attributes(const char* at, uint32_t scope) {
     const uint32_t first = count();
+    bool regular = true;
     while (is(*at, kSpace)) {
       const char* start = skip(at + 1, kSpace);
       const bool ended = *start == '>' || *start == '/';
       if (ended || *at != ' ' || start != at + 1) regular = false;
       at = ended ? start : attribute(start);
-      if (!at || (!ended && !declare(count() - 1, scope))) return nullptr;
+      if (!at || (!ended && !declare(count() - 1, scope))) return {};
     }
-    return checkAttributes(first, scope, regular) ? at : nullptr;
+    return checkAttributes(first, scope, regular) ? Tag{at, scope, regular} : Tag();
   }
+
+  // A comment, or text that begins with a CDATA section.
+  [[gnu::noinline]] const char* exclaimed(const char* at, uint32_t scope) {
+    if (rest(at).starts_with("<![CDATA[")) return text(at, scope);
+    Node& node = add(Kind::kComment, at, scope, {});
+    at = rest(at).starts_with("<!--") ? comment(at) : nullptr;
+    if (!at) return nullptr;
+    node.end = offset(at);
+    return outline_.spelling(node).find('\r') == std::string_view::npos ? at : nullptr;
+  }
+
+  // Adds the text at `at` if it is plain and a tag follows. Otherwise it stays where it is.
+  [[gnu::always_inline]] const char* plainText(const char* at, uint32_t scope) {
+    if (*at == '<') return at;
+    const char* stop = skipPlainText(at);
+    if (*stop != '<' || stop[1] == '!') return at;
+    add(Kind::kText, at, scope, {}).end = offset(stop);
+    return stop;
+  }
+
+  struct Content {
+    const char* end = nullptr;
+    bool regular = false;
+  };
 
   // Stops at the parent's end tag.
-  const char* children(const char* at, uint32_t scope, int depth, bool& regular) {
+  [[gnu::noinline]] Content children(const char* at, uint32_t scope, int depth) {
+    bool regular = true;
     while (at != end_) {
-      const uint32_t child = count();
-      if (*at != '<' || (at[1] == '!' && rest(at).starts_with("<![CDATA["))) {
-        at = text(at, scope);
-      } else if (at[1] == '/') {
-        return at;
-      } else if (at[1] != '!') {
-        at = element(at, scope, depth + 1);
+      at = plainText(at, scope);
+      if (*at == '<' && at[1] == '/') return {at, regular};
+      if (*at == '<' && at[1] != '!') {
+        at = element(at, scope, depth + 1, regular);
       } else {
-        Node& node = add(Kind::kComment, at, scope);
-        at = rest(at).starts_with("<!--") ? comment(at) : nullptr;
-        if (!at) return nullptr;
-        node.end = offset(at);
-        if (outline_.spelling(node).find('\r') != std::string_view::npos) return nullptr;
+        at = *at == '<' ? exclaimed(at, scope) : text(at, scope);
+        regular &= nodes_.back().regular;
       }
-      if (!at) return nullptr;
-      regular &= nodes_[child].regular;
+      if (!at) break;
     }
-    return nullptr;
+    return {};
   }
 
-  const char* element(const char* at, uint32_t scope, int depth) {
+  [[gnu::always_inline]] const char* element(const char* at, uint32_t scope, int depth,
+                                             bool& allRegular) {
+    const Name name = nameAt(at + 1);
+    if (name.size == 0 || depth > mostDepth_) return nullptr;
     const uint32_t index = count();
-    const uint32_t outerDeclarations = declarations_;
-    const char* nameStart = at + 1;
-    at = name(nameStart, add(Kind::kElement, at, scope));
-    if (!at || depth > mostDepth_) return nullptr;
-    const std::string_view tag(nameStart, at);
+    add(Kind::kElement, at, scope, name);
+    at += 1 + name.size;
     bool regular = true;
-    if (*at != '>') at = attributes(at, scope, regular);
-    if (!at) return nullptr;
+    if (*at != '>') {
+      const Tag tag = attributes(at, scope);
+      if (!tag.end) return nullptr;
+      at = tag.end;
+      scope = tag.scope;
+      regular = tag.regular;
+    }
     if (*at == '>') {
       const char* content = at + 1;
-      at = children(content, scope, depth, regular);
-      if (!at || !sameName(rest(at + 2).substr(0, tag.size()), tag)) return nullptr;
-      regular = regular && at != content && at[2 + tag.size()] == '>';
-      at = skip(at + 2 + tag.size(), kSpace);
+      if (content == end_) return nullptr;
+      at = plainText(content, scope);
+      if (*at != '<' || at[1] != '/') {
+        const Content others = children(at, scope, depth);
+        if (!others.end) return nullptr;
+        at = others.end;
+        regular &= others.regular;
+      }
+      regular &= at != content;
+      at += 2;
+      if (rest(at).size() <= name.size || !sameName({at, name.size}, {name.start, name.size}))
+        return nullptr;
+      at += name.size;
+      if (*at != '>') {
+        regular = false;
+        at = skip(at, kSpace);
+      }
     } else if (*at++ != '/') {
       return nullptr;
     }
-    declarations_ = outerDeclarations;
     Node& node = nodes_[index];
     node.end = offset(at + 1);
     node.next = count();
     node.scope = scope;
     node.regular = regular;
-    return *at == '>' && isBound(node) ? at + 1 : nullptr;
+    allRegular &= regular;
+    return *at == '>' && (name.prefixSize == 0 || isBound(node)) ? at + 1 : nullptr;
   }
 
   const Outline& outline_;
   std::vector<Node>& nodes_;
   const char* text_;
   const char* end_;
-  uint32_t declarations_ = 0;
-  const int mostDepth_ = std::min(kMostScannedDepth, static_cast<int>(most(Limit::kXmlDepth)) - 1);
+  uint32_t count_ = 0;
+  const int mostDepth_ =
+      std::min(kMostScannedDepth, static_cast<int>(most(LimitKey::kXmlDepth)) - 1);
 };
 
 bool Outline::scan(std::string_view text, Encoding encoding) {
@@ -320,7 +391,7 @@ bool Outline::scan(std::string_view text, Encoding encoding) {
 
 std::string_view Outline::namespaceOf(std::string_view prefix, uint32_t scope) const {
   for (; scope != kNoScope; scope = nodes_[scope].scope) {
-    if (declaredPrefix(nodes_[scope]) == prefix) return spelling(nodes_[scope]);
+    if (sameName(declaredPrefix(nodes_[scope]), prefix)) return spelling(nodes_[scope]);
   }
   return prefix == "xml" ? kXmlNamespace : "";
 }

@@ -20,6 +20,9 @@ class Outline final : public Shared {
 
   // An element is followed by its attributes and namespace declarations, then its children.
   struct Node {
+    // The scanner sets all of it, and zeroing it first would be a tenth of a scan.
+    Node() {}  // NOLINT(modernize-use-equals-default)
+
     // An element's or comment's markup, or a value as it is spelled.
     uint32_t begin;
     uint32_t end;
@@ -47,9 +50,17 @@ class Outline final : public Shared {
     return {text_ + node.begin, node.end - node.begin};
   }
   std::string_view name(const Node& node) const { return {text_ + node.name, node.nameSize}; }
-  std::string_view localName(const Node& node) const { return name(node).substr(node.prefixSize); }
+  std::string_view localName(const Node& node) const {
+    return {text_ + node.name + node.prefixSize,
+            static_cast<size_t>(node.nameSize - node.prefixSize)};
+  }
   std::string_view prefix(const Node& node) const {
     return {text_ + node.name, node.prefixSize == 0 ? 0U : node.prefixSize - 1U};
+  }
+  // The order that attributes are written in. Their first letters mostly settle it.
+  bool namesAscend(const Node& left, const Node& right) const {
+    return text_[left.name] != text_[right.name] ? text_[left.name] < text_[right.name]
+                                                 : name(left) < name(right);
   }
   std::string_view declaredPrefix(const Node& declaration) const {
     return declaration.prefixSize == 0 ? "" : localName(declaration);

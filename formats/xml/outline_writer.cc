@@ -76,10 +76,15 @@ void appendMarkup(std::string& out, const Outline& outline, uint32_t index) {
   const Node** last = sorted;
   for (uint32_t i = index + 1; i < firstChild; ++i) *last++ = &nodes[i];
   std::sort(sorted, last,
-            [&](const Node* a, const Node* b) { return outline.name(*a) < outline.name(*b); });
+            [&](const Node* a, const Node* b) { return outline.namesAscend(*a, *b); });
   (out += '<') += outline.name(node);
   for (const Node* attribute : std::span(sorted, last)) {
-    (((out += ' ') += outline.name(*attribute)) += '=') += '"';
+    out += ' ';
+    if (attribute->regular) {
+      out.append(outline.name(*attribute).data(), attribute->end + 1 - attribute->name);
+      continue;
+    }
+    ((out += outline.name(*attribute)) += '=') += '"';
     appendEscapedValue(out, outline, *attribute);
     out += '"';
   }
@@ -129,7 +134,7 @@ std::string_view stringValue(const Outline& outline, uint32_t index, std::string
   return scratch;
 }
 
-void addItem(const Outline& outline, uint32_t index, Selection& out) {
+void addAnyItem(const Outline& outline, uint32_t index, Selection& out) {
   const Node& node = outline.nodes()[index];
   const std::string_view spelled = outline.spelling(node);
   std::string& buffer = out.buffer();

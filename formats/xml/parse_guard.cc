@@ -71,8 +71,8 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
                     int defaultedCount, const xmlChar** attributes) {
   const xmlParserCtxt& parser = parserOf(context);
   Progress& progress = progressOf(context);
-  if (std::cmp_greater_equal(parser.nodeNr, most(Limit::kXmlDepth))) {
-    return refuse(context, wordingOf(Limit::kXmlDepth));
+  if (std::cmp_greater_equal(parser.nodeNr, most(LimitKey::kXmlDepth))) {
+    return refuse(context, wordingOf(LimitKey::kXmlDepth));
   }
   if (parser.depth > 0 && parser.nodeNr > kMostDepthInEntity) {
     return refuse(context, fmt::format("the limit of {} levels in an entity", kMostDepthInEntity));
@@ -96,9 +96,9 @@ void onStartElement(void* context, const xmlChar* name, const xmlChar* prefix, c
   for (int i = 0; i < namespaceCount; ++i) {
     progress.defaultedBytes += sizeof(xmlNs) + view(namespaces[2 * i + 1]).size();
   }
-  if (progress.defaultedBytes > most(Limit::kEntityBytes) + 100 * progress.fedBytes) {
+  if (progress.defaultedBytes > most(LimitKey::kEntityBytes) + 100 * progress.fedBytes) {
     return refuse(context,
-                  wordingOf(Limit::kEntityBytes) + " on default attributes and namespaces");
+                  wordingOf(LimitKey::kEntityBytes) + " on default attributes and namespaces");
   }
   progress.noteElement(prefix != nullptr, view(uri));
   xmlSAX2StartElementNs(context, name, prefix, uri, namespaceCount, namespaces, attributeCount,
@@ -129,7 +129,7 @@ void onEntity(void* context, const xmlChar* name, int type, const xmlChar* publi
 bool mayExpand(void* context) {
   const Progress& progress = progressOf(context);
   if (progress.error.empty() && !progress.entities.isExceeded(progress.fedBytes)) return true;
-  refuse(context, wordingOf(Limit::kEntityBytes) + " on entity expansion");
+  refuse(context, wordingOf(LimitKey::kEntityBytes) + " on entity expansion");
   return false;
 }
 

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "formats/xml/outline_writer.h"
-#include "topology/base/byte_block.h"
+#include "topology/base/same_name.h"
 #include "topology/base/text.h"
 
 namespace millrace::xml {
@@ -120,13 +120,20 @@ std::optional<SimplePath> SimplePath::recognise(std::span<const Token> tokens,
                                                 const XmlOptions& options) {
   SimplePath path;
   if (!Reader(tokens, options).read(path)) return std::nullopt;
+  path.isPlain_ =
+      path.descendantSteps_ == 0 && !path.seesAttributeOrder() && !path.hasPositions_ &&
+      std::ranges::all_of(path.steps_, [](const Step& step) { return step.predicates.empty(); });
   return path;
 }
 
-inline bool SimplePath::NodeTest::accepts(const Outline& outline, const Outline::Node& node) const {
+[[gnu::always_inline]] inline bool SimplePath::NodeTest::accepts(const Outline& outline,
+                                                                 const Outline::Node& node) const {
   if (node.kind != kind) return false;
   if (!localName.empty() && !sameName(outline.localName(node), localName)) return false;
-  if (uri.empty()) return localName.empty() || node.prefixSize == 0;
+  return uri.empty() ? node.prefixSize == 0 || localName.empty() : isInNamespace(outline, node);
+}
+
+bool SimplePath::NodeTest::isInNamespace(const Outline& outline, const Outline::Node& node) const {
   // The default namespace is not an attribute's.
   if (node.prefixSize == 0 && kind == Outline::Kind::kAttribute) return false;
   return outline.namespaceOf(outline.prefix(node), node.scope) == uri;
@@ -166,8 +173,9 @@ void SimplePath::search(const Outline& outline, uint32_t first, uint32_t end, ui
       const Step& step = steps_[index];
       if (step.test.accepts(outline, nodes[at]) &&
           (step.position == 0 || ++siblings[index] == step.position) &&
-          std::ranges::all_of(step.predicates,
-                              [&](const Predicate& each) { return holds(each, outline, at); })) {
+          (step.predicates.empty() ||
+           std::ranges::all_of(step.predicates,
+                               [&](const Predicate& each) { return holds(each, outline, at); }))) {
         below |= 2U << index;
       }
     }
@@ -175,6 +183,21 @@ void SimplePath::search(const Outline& outline, uint32_t first, uint32_t end, ui
     below &= ~finished;
     if (below != 0 && at + 1 < nodes[at].next) search(outline, at + 1, nodes[at].next, below);
   }
+}
+
+std::string_view SimplePath::plainValue(const Outline& outline, uint32_t root) const {
+  if (!isPlain_) return {};
+  const Outline::Node* nodes = outline.nodes().data();
+  uint32_t at = root;
+  uint32_t end = nodes[root].next;
+  for (const Step& step : steps_) {
+    while (at < end && !step.test.accepts(outline, nodes[at])) at = nodes[at].next;
+    if (at >= end) return {};
+    end = nodes[at++].next;
+  }
+  const bool isElement = nodes[at - 1].kind == Outline::Kind::kElement;
+  if (isElement && (at + 1 != end || nodes[at].kind != Outline::Kind::kText)) return {};
+  return nodes[end - 1].plain ? outline.spelling(nodes[end - 1]) : std::string_view();
 }
 
 const std::vector<uint32_t>& SimplePath::find(const Outline& outline, uint32_t root,

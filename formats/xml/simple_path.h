@@ -32,6 +32,9 @@ class SimplePath {
   // is the whole document. Valid until the next call.
   const std::vector<uint32_t>& find(const Outline& outline, uint32_t root, const Message& variables,
                                     size_t most);
+  // The first one's value, if the path is only names, each step's first match leads to it, and it
+  // stands in the text as it is. Otherwise `data()` is null.
+  std::string_view plainValue(const Outline& outline, uint32_t root) const;
 
  private:
   class Reader;
@@ -44,6 +47,7 @@ class SimplePath {
     std::string uri;
 
     bool accepts(const Outline& outline, const Outline::Node& node) const;
+    bool isInNamespace(const Outline& outline, const Outline::Node& node) const;
   };
 
   struct Predicate {
@@ -79,6 +83,8 @@ class SimplePath {
   size_t recordTokens_ = 0;
   bool hasVariables_ = false;
   bool hasPositions_ = false;
+  // Each step goes down one level, and only tests the node.
+  bool isPlain_ = false;
 
   std::vector<uint32_t> found_;
   size_t most_ = 0;

@@ -107,6 +107,13 @@ Result<std::optional<std::string_view>> XPath::value(const Message& document,
   return Text(scratch);
 }
 
+std::string_view XPath::plainValue(const Message& item) const {
+  uint32_t root = 0;
+  const Outline* outline = ParsedPart::wholeOf<Outline>(item, root);
+  const std::optional<SimplePath>& simple = compiled_->simple;
+  return outline && simple ? simple->plainValue(*outline, root) : std::string_view();
+}
+
 Result<> XPath::select(const Message& document, const Message& variables, Selection& out) const {
   if (const Outline* outline = compiled_->simple ? outlineOf(document) : nullptr) {
     out.setParse(Ref<Outline>(document.parsed<Outline>()));

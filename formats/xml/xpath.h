@@ -42,6 +42,10 @@ class XPath {
   Result<std::optional<std::string_view>> value(const Message& document, const Message& variables,
                                                 std::string& scratch) const;
 
+  // The same for an item that has its source's parse, if the path is only names and the value
+  // stands in the text as it is. Otherwise `data()` is null.
+  std::string_view plainValue(const Message& item) const;
+
   // Adds each node: an element as XML that stands alone, text or an attribute as its value.
   Result<> select(const Message& document, const Message& variables, Selection& out) const;
 

@@ -106,7 +106,7 @@ TEST(Select, SendsWhatItCannotReadToFailureWithNoItems) {
 
 TEST(Select, RefusesMoreThanTenMillionItems) {
   EXPECT_THAT(outcomeOf(BoltHarness(selectWith("EOTBytes: 0x0a"))
-                            .feedText(std::string(most(Limit::kItems) + 1, '\n'))),
+                            .feedText(std::string(most(LimitKey::kItems) + 1, '\n'))),
               ElementsAre(HasSubstr("limit of 10000000 items")));
 }
 

@@ -68,7 +68,7 @@ TEST_F(StoreFieldTest, ReadsTheFileThatAPropertyOrTheDefinitionNames) {
 
 TEST_F(StoreFieldTest, FailsAMessageWhoseFileItMayNotOrCannotRead) {
   const std::string outside = folder_.write("outside.txt", "x");
-  std::filesystem::resize_file(folder_.write("root/huge", ""), most(Limit::kFileBytes) + 1);
+  std::filesystem::resize_file(folder_.write("root/huge", ""), most(LimitKey::kFileBytes) + 1);
   std::filesystem::create_symlink(outside, folder_.path("root/link"));
   ASSERT_EQ(::mkfifo(folder_.path("root/fifo").c_str(), 0600), 0);
   const std::pair<std::string, std::string_view> cases[] = {
@@ -122,7 +122,7 @@ TEST_F(StoreFieldTest, StreamsNoRecordOverMaxMsgLength) {
   const std::string keys = "StoreField: file, MaxMsgLength: 100KB, ";
   EXPECT_THAT(problemOf(keys + "EOTBytes: 0x00", path), HasSubstr("limit of 102400 bytes"));
   EXPECT_TRUE(feed(keys + "XPath: /r", path).bodies("done") == Texts{record});
-  std::filesystem::resize_file(path, most(Limit::kFileBytes) + 1);
+  std::filesystem::resize_file(path, most(LimitKey::kFileBytes) + 1);
   EXPECT_THAT(problemOf(keys + "XPath: /r", path), HasSubstr("limit of 102400 bytes"));
 }
 

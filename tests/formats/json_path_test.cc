@@ -116,7 +116,7 @@ TEST(JsonPath, NamesWhatIsWrong) {
       {"a", R"({"a": 1e400})", "Number too big"},
       {"a", "{} {}", "line 1, column 4"},
       {"a", std::string("{}\0", 3), "NUL"},
-      {"a", "{\"a\": \"\xFF\"}", "not UTF-8"},
+
       {"a", R"({"a": "\udc00"})", "surrogate"},
       {"$", repeated("[", 1025) + repeated("]", 1025), "limit of 1024 levels"},
       {"$..*..*..*", repeated("[", 1000) + repeated("]", 1000),
@@ -125,6 +125,8 @@ TEST(JsonPath, NamesWhatIsWrong) {
   for (const auto& [path, body, problem] : cases) {
     EXPECT_THAT(itemsOf(path, textWith(body)), ElementsAre(HasSubstr(problem))) << path;
   }
+  EXPECT_THAT(itemsOf("a", Message(Bytes::literal("{\"a\": \"\xFF\"}"), BodyType::kBytes)),
+              ElementsAre(HasSubstr("not UTF-8")));
 }
 
 TEST(JsonPath, ReadsWhatUsersSave) {

@@ -35,7 +35,7 @@ TEST(RunPattern, AnswersTheUsualPatternsWithoutTheEngine) {
   EXPECT_EQ(match, "[id=12 a b]");
   const RunPattern late = RunPattern::parse(".*late.*").value();
   EXPECT_EQ(late.matchesWhole("too late now"), Answer::kYes);
-  EXPECT_EQ(late.matchesWhole("on time"), Answer::kNo);
+  EXPECT_EQ(late.surrounded(), "late");
 }
 
 // A group around a pattern leaves it to RE2 alone.
@@ -77,7 +77,7 @@ TEST(RunPattern, FindsTextWhereTheStandardLibraryDoes) {
   for (int round = 0; round < 20'000; ++round) {
     const std::string text = someOf(kParts, round % 2 == 0 ? 8 : 120, random);
     const std::string literal = someOf(kParts, 5, random);
-    ASSERT_EQ(findText(text, literal), text.find(literal)) << literal << " in " << text;
+    ASSERT_EQ(Needle(literal).findIn(text), text.find(literal)) << literal << " in " << text;
   }
 }
 

@@ -184,7 +184,10 @@ TEST(XmlReaders, FindInStagesWhatLibxml2FindsAtOnce) {
 TEST(XmlReaders, FindTheSameInAnItemWhetherOrNotItHasItsSourcesParse) {
   Generator generate(kSeed);
   int found = 0;
+  int glanced = 0;
   const XPath elements = compiled("//*");
+  const std::array plainPaths{compiled("/a"),    compiled("/*/b"),        compiled("/a/*/p:a"),
+                              compiled("/b/@x"), compiled("/*/a/text()"), compiled("/*/@*")};
   for (int round = 0; round < kDocuments / 4 && !HasFailure(); ++round) {
     const Message source = textWith(generate.document());
     const XPath path = compiled(generate.path());
@@ -199,9 +202,17 @@ TEST(XmlReaders, FindTheSameInAnItemWhetherOrNotItHasItsSourcesParse) {
       EXPECT_EQ(value, valueOf(path, Message(item.body())))
           << path.text() << " in " << item.body().view();
       found += shares && value.starts_with('=');
+      for (const XPath& names : plainPaths) {
+        const std::string_view plain = names.plainValue(item);
+        if (plain.data() == nullptr) continue;
+        ++glanced;
+        EXPECT_EQ("=" + std::string(plain), valueOf(names, Message(item.body())))
+            << names.text() << " in " << item.body().view();
+      }
     }
   }
   EXPECT_GT(found, kDocuments / 10);
+  EXPECT_GT(glanced, kDocuments / 20);
 }
 
 }  // namespace

@@ -40,7 +40,13 @@ class Collector : public Context {
 
   // `execute` answers its tuple with exactly one of `settle`, `hold` and `openSubTree`.
   virtual void settle(const Tuple& input, const Status& status) = 0;
-  void ack(const Tuple& input) { settle(input, Status::ok()); }
+  void ack(const Tuple& input) {
+    if (input.slot_ != nullptr || input.answered_) [[unlikely]] {
+      return settle(input, Status::ok());
+    }
+    input.answered_ = true;
+    ++promptAcks_;
+  }
   virtual HeldTuple hold(const Tuple& input) = 0;
 
   // Waits for part of the work without blocking. Anchor that part to the tuple returned, then ack
@@ -57,6 +63,10 @@ class Collector : public Context {
 
   // The bolt gets no input while it holds this many tuples. They can still time out.
   virtual void limitHeld(size_t tuples) = 0;
+
+ protected:
+  // Those that `settle` has not heard of.
+  uint64_t promptAcks_ = 0;
 };
 
 // A processing step that answers its tuples itself, at once or later. It must not block: see
@@ -95,7 +105,8 @@ class BasicBolt : public Bolt {
 
   void execute(const Tuple& input, Collector& collector) final {
     Emitter out(collector, input);
-    collector.settle(input, process(input, out));
+    const Status status = process(input, out);
+    status.isOk() ? collector.ack(input) : collector.settle(input, status);
   }
 };
 

@@ -31,7 +31,7 @@ struct Row {
   }
 };
 
-// In the order of Limit.
+// In the order of LimitKey.
 constexpr Row kRows[] = {
     {"topology.max.message.bytes", nullptr, 2 * kGb, 1, kLargestSize,
      "The body of a message that a spout emits."},
@@ -69,7 +69,7 @@ const Limits& Limits::defaults() {
   return kDefaults;
 }
 
-std::string Limits::wording(Limit limit) const {
+std::string Limits::wording(LimitKey limit) const {
   const Row& row = kRows[static_cast<size_t>(limit)];
   return fmt::format("the limit of {} ({})", row.show((*this)[limit]), row.key);
 }

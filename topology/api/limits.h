@@ -8,7 +8,7 @@
 
 namespace millrace {
 
-enum class Limit : uint8_t {
+enum class LimitKey : uint8_t {
   kMessageBytes,
   kFileBytes,
   kXmlDepth,
@@ -26,10 +26,10 @@ class Limits {
  public:
   Limits();
 
-  uint64_t operator[](Limit limit) const { return amounts_[static_cast<size_t>(limit)].bytes; }
-  uint64_t& operator[](Limit limit) { return amounts_[static_cast<size_t>(limit)].bytes; }
+  uint64_t operator[](LimitKey limit) const { return amounts_[static_cast<size_t>(limit)].bytes; }
+  uint64_t& operator[](LimitKey limit) { return amounts_[static_cast<size_t>(limit)].bytes; }
   // For an error: "the limit of 1024 levels (topology.max.xml.depth)".
-  std::string wording(Limit limit) const;
+  std::string wording(LimitKey limit) const;
 
   void describe(Keys& keys);
   void check(const Given& given) const;
@@ -47,14 +47,14 @@ class Limits {
   static std::atomic<const Limits*> enforced_;
 
   // Those that are counts, too.
-  std::array<ByteSize, static_cast<size_t>(Limit::kRequestBytes) + 1> amounts_;
+  std::array<ByteSize, static_cast<size_t>(LimitKey::kRequestBytes) + 1> amounts_;
 };
 
-inline uint64_t most(Limit limit) {
+inline uint64_t most(LimitKey limit) {
   return Limits::inForce()[limit];
 }
 
-inline std::string wordingOf(Limit limit) {
+inline std::string wordingOf(LimitKey limit) {
   return Limits::inForce().wording(limit);
 }
 

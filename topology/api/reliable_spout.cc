@@ -22,7 +22,7 @@ void ReliableSpout::open(SpoutCollector& collector) {
 }
 
 void ReliableSpout::close() {
-  counts_->givenBack += pending_.size();
+  counts_->givenBack += counts_->pending();
 }
 
 bool ReliableSpout::nextTuple() {
@@ -30,11 +30,14 @@ bool ReliableSpout::nextTuple() {
   if (!retries_.admitsNew() || pending_.size() >= maxPending_ || pendingBytes_ > maxPendingBytes_) {
     return false;
   }
-  Received next;
-  if (!poll(next)) return false;
+  const MessageId id = pending_.claim();
+  Received& next = pending_[id];
+  if (!poll(next)) {
+    pending_.release(id);
+    return false;
+  }
   ++counts_->received;
   pendingBytes_ += next.message.body().size();
-  const MessageId id = pending_.add({std::move(next.message), next.tag, next.stream});
   if (next.unreadable.empty()) {
     emit(id);
   } else {
@@ -73,7 +76,7 @@ void ReliableSpout::emit(MessageId id) {
 }
 
 void ReliableSpout::bury(MessageId id, const Verdict& verdict) {
-  const Pending& source = pending_[id];
+  const Received& source = pending_[id];
   const Result<> stored = deadLetter(
       source.tag,
       deadLetterOf(source.message, verdict, retries_.attemptsUsed(id), collector_->topologyName()));

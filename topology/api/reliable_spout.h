@@ -42,11 +42,6 @@ class ReliableSpout : public Spout, public MessageKeeper {
   RetryPolicy& retryPolicy() { return policy_; }
 
  private:
-  struct Pending {
-    Message message;
-    uint64_t tag = 0;
-    StreamId stream = kFirstStream;
-  };
   bool emitReplay();
   void emit(MessageId id);
   void bury(MessageId id, const Verdict& verdict);
@@ -57,7 +52,7 @@ class ReliableSpout : public Spout, public MessageKeeper {
   SpoutCollector* collector_ = nullptr;
   SourceCounts* counts_ = nullptr;
   std::unique_ptr<Timer> replayTimer_;
-  Slots<Pending> pending_;
+  Slots<Received> pending_;
   size_t pendingBytes_ = 0;
   size_t maxPending_ = 0;
   size_t maxPendingBytes_ = 0;

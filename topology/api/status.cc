@@ -20,8 +20,12 @@ void Verdict::merge(const Verdict& other) {
 
 Status Status::of(Outcome outcome, std::string reason, std::string rule) {
   Status status;
-  status.failure_ = std::make_unique<Failure>(Failure{outcome, std::move(reason), std::move(rule)});
+  status.failure_.reset(new Failure{outcome, std::move(reason), std::move(rule)});
   return status;
+}
+
+void Status::Forget::operator()(Failure* failure) const {
+  delete failure;
 }
 
 Status Status::fail(std::string reason, std::string rule) {

@@ -67,7 +67,11 @@ class [[nodiscard]] Status {
 
  private:
   static Status of(Outcome outcome, std::string reason, std::string rule);
-  std::unique_ptr<Failure> failure_;
+  // Out of line, which keeps the code of each answer small.
+  struct Forget {
+    void operator()(Failure* failure) const;
+  };
+  std::unique_ptr<Failure, Forget> failure_;
 };
 
 }  // namespace millrace

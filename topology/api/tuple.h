@@ -43,6 +43,13 @@ struct Origin {
   std::string stream;
 };
 
+// How a tuple was made from its anchor.
+struct Descent {
+  enum class Kind : uint32_t { kEmitted, kForwarded, kItem, kLastItem };
+  uint32_t ordinal = 0;
+  Kind kind = Kind::kEmitted;
+};
+
 struct Tree;
 struct HeldSlot;
 
@@ -54,21 +61,40 @@ class Tuple {
   Tuple& operator=(const Tuple&) = delete;
 
   const Message& message() const { return *message_; }
-  const Lineage& lineage() const { return *lineage_; }
+  const Lineage& lineage() const { return lineage_ != nullptr ? *lineage_ : deriveLineage(); }
   const Origin& origin() const { return *origin_; }
 
  private:
   friend struct TupleAccess;
+  friend class Collector;
+
   Tuple(const Message& message, const Lineage& lineage, const Origin& origin, Tree* tree)
       : message_(&message), origin_(&origin), tree_(tree), lineage_(&lineage) {}
+  Tuple(const Message& message, const Tuple& anchor, Descent descent, uint64_t salt,
+        const Origin& origin, Tree* tree)
+      : message_(&message),
+        origin_(&origin),
+        tree_(tree),
+        anchor_(&anchor),
+        salt_(salt),
+        descent_(descent) {}
+  const Lineage& deriveLineage() const;
 
   const Message* message_;
   const Origin* origin_;
   Tree* tree_;
-  const Lineage* lineage_;
+  mutable const Lineage* lineage_ = nullptr;
   HeldSlot* slot_ = nullptr;
   mutable uint32_t emitted_ = 0;
   mutable bool answered_ = false;
+
+  // Most bolts never ask for the lineage, so a tuple that comes by a call only says how to get it.
+  const Tuple* anchor_ = nullptr;
+  uint64_t salt_ = 0;
+  Descent descent_;
+  union {
+    mutable Lineage derived_;
+  };
 };
 
 // A tuple that a bolt keeps until it can answer. Its tree stays open meanwhile, and times out if

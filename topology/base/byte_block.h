@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <string_view>
 
 namespace millrace {
 
@@ -16,31 +15,29 @@ inline ByteBlock blockAt(const char* at) {
   return block;
 }
 
-// Whether a comparison held for any of the bytes.
-inline bool anyOf(ByteBlock outcomes) {
-  uint64_t halves[2];
-  std::memcpy(halves, &outcomes, sizeof halves);
-  return (halves[0] | halves[1]) != 0;
+inline ByteBlock blockOf(char byte) {
+  return ByteBlock{} + static_cast<signed char>(byte);
 }
 
-// The first byte that it held for, given that there is one.
-inline size_t firstOf(ByteBlock outcomes) {
+// `maskOf`, for a processor that has no instruction for it.
+inline uint32_t computedMaskOf(ByteBlock outcomes) {
   static_assert(std::endian::native == std::endian::little);
   uint64_t halves[2];
   std::memcpy(halves, &outcomes, sizeof halves);
-  return (halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
+  const auto gather = [](uint64_t half) {
+    return (half & 0x8080808080808080) * 0x2040810204081 >> 56;
+  };
+  return gather(halves[0]) | gather(halves[1]) << 8;
 }
 
-// The same as `==`. Most names are so short that calling memcmp costs more than comparing them.
-inline bool sameName(std::string_view left, std::string_view right) {
-  const size_t size = left.size();
-  if (size != right.size()) return false;
-  if (size > 8) return left == right;
-  const auto same = [&](size_t at, size_t bytes) {
-    return std::memcmp(left.data() + at, right.data() + at, bytes) == 0;
-  };
-  if (size >= 4) return same(0, 4) && same(size - 4, 4);
-  return size == 0 || (same(0, 1) && same(size / 2, 1) && same(size - 1, 1));
+// A bit for each byte that a comparison held for, with the first byte's lowest.
+inline uint32_t maskOf(ByteBlock outcomes) {
+#ifdef __SSE2__
+  using Chars = char __attribute__((vector_size(16)));
+  return __builtin_ia32_pmovmskb128(std::bit_cast<Chars>(outcomes));
+#else
+  return computedMaskOf(outcomes);
+#endif
 }
 
 }  // namespace millrace

@@ -24,6 +24,12 @@ class Bytes {
   // `part` must lie within the buffer that this is a slice of.
   Bytes slice(std::string_view part) const { return {owner_, part}; }
 
+  // The same as assigning `whole.slice(part)`, but cheaper if this is a slice of that buffer too.
+  void becomeSlice(const Bytes& whole, std::string_view part) {
+    if (owner_ != whole.owner_) owner_ = whole.owner_;
+    view_ = part;
+  }
+
   std::string_view view() const { return view_; }
   operator std::string_view() const { return view_; }
   std::string str() const { return std::string(view_); }

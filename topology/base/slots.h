@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -11,20 +12,27 @@ namespace millrace {
 template <class T>
 class Slots {
  public:
-  uint32_t add(T value) {
+  // The number of a default value.
+  uint32_t claim() {
     if (free_.empty()) {
-      values_.push_back(std::move(value));
+      values_.emplace_back();
       return static_cast<uint32_t>(values_.size() - 1);
     }
     const uint32_t index = free_.back();
     free_.pop_back();
+    return index;
+  }
+
+  uint32_t add(T value) {
+    const uint32_t index = claim();
     values_[index] = std::move(value);
     return index;
   }
 
   // Leaves a default value in the slot.
   void release(uint32_t index) {
-    values_[index] = T{};
+    std::destroy_at(&values_[index]);
+    ::new (&values_[index]) T{};
     free_.push_back(index);
   }
 

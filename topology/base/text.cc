@@ -80,7 +80,7 @@ bool isAscii(std::string_view text) {
             (blockAt(from + 2 * kBlock) | blockAt(from + 3 * kBlock));
   }
   for (; at + kBlock < text.size(); at += kBlock) seen |= blockAt(text.data() + at);
-  return !anyOf(seen < 0);
+  return maskOf(seen) == 0;
 }
 
 bool isUtf8(std::string_view text) {

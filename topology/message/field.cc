@@ -11,7 +11,8 @@
 
 namespace millrace {
 
-using Text = std::optional<std::string_view>;
+// Its `data()` is null for a header that is unset.
+using Text = std::string_view;
 
 struct Field::Header {
   std::string_view name;
@@ -28,13 +29,13 @@ Text numberText(int64_t number, std::string& scratch) {
 
 template <Bytes Headers::* Member>
 Text getText(const Message& message, std::string& /*scratch*/) {
-  const Bytes& text = message.headers().*Member;
-  return text.isSet() ? Text(text.view()) : std::nullopt;
+  return message.headers().*Member;
 }
 
 template <Bytes Headers::* Member>
 Text getTextOrEmpty(const Message& message, std::string& scratch) {
-  return getText<Member>(message, scratch).value_or("");
+  const Text text = getText<Member>(message, scratch);
+  return text.empty() ? "" : text;
 }
 
 template <Bytes Headers::* Member>
@@ -89,7 +90,7 @@ Text getDate(const Message& message, std::string& scratch) {
   const int64_t milliseconds = std::max<int64_t>(message.headers().timestamp, 0);
   const time_t seconds = milliseconds / 1000;
   tm local{};
-  if (!localtime_r(&seconds, &local)) return std::nullopt;
+  if (!localtime_r(&seconds, &local)) return {};
   scratch = fmt::format("{}/{:02}/{:02}.{:02}:{:02}:{:02}.{:03}.{}", local.tm_year + 1900,
                         local.tm_mon + 1, local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec,
                         milliseconds % 1000, local.tm_zone);
@@ -145,18 +146,14 @@ constexpr Field::Header kReserved{"", [](const Message&, std::string&) { return 
 
 }  // namespace
 
-Field::Field(std::string_view name) : name_(Bytes::copy(name)) {
+Field::Field(std::string_view name) : name_(Bytes::copy(name)), isBody_(name == "body") {
   if (!name.starts_with("JMS")) return;
   const auto* found = std::ranges::find(kHeaders, name, &Header::name);
   header_ = found == kHeaders.end() ? &kReserved : found;
 }
 
-Text Field::text(const Message& message, std::string& scratch) const {
-  if (header_) return header_->get(message, scratch);
-  const Value* value = message.property(name_);
-  if (value && value->kind() != Value::Kind::kNull) return value->text(scratch);
-  if (name_ == "body") return bodyText(message, scratch);
-  return std::nullopt;
+Text Field::headerText(const Message& message, std::string& scratch) const {
+  return header_->get(message, scratch);
 }
 
 Result<> Field::checkSettable() const {
@@ -183,11 +180,10 @@ Result<> Field::set(Message& message, Value value) const {
                            excerpt(value.text(scratch), 40))};
 }
 
-std::string_view bodyText(const Message& message, std::string& scratch) {
-  if (message.type() == BodyType::kStream && !message.body().empty()) {
-    return Value::other(message.body()).text(scratch);
+std::string_view encodedBodyText(const Message& message, std::string& scratch) {
+  if (message.type() == BodyType::kStream) {
+    return message.body().empty() ? "" : Value::other(message.body()).text(scratch);
   }
-  if (message.type() != BodyType::kMap) return message.body().isSet() ? message.body().view() : "";
   scratch.clear();
   const Result<Entries> entries = message.map();
   if (!entries) return scratch;

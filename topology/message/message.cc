@@ -39,6 +39,7 @@ const Entries& Message::decodeProperties() const {
   const Bytes& encoded = properties_->encoded;
   properties_->content = amqp::readEntries(amqp::Reader(encoded).nextOrNull(), encoded);
   properties_->decoded = true;
+  properties_->mayNameBody = findEntry(properties_->content, "body") != nullptr;
   return properties_->content;
 }
 
@@ -49,7 +50,16 @@ Headers& Message::editHeaders() {
 
 Entries& Message::editProperties() {
   if (properties_ && !properties_->decoded) decodeProperties();
-  return edit(properties_);
+  Entries& entries = edit(properties_);
+  properties_->mayNameBody = true;
+  return entries;
+}
+
+void Message::setProperty(const Bytes& name, Value value) {
+  if (properties_ && !properties_->decoded) decodeProperties();
+  const bool mayNameBody = mayHaveBodyProperty() || name == "body";
+  setEntry(edit(properties_), name, std::move(value));
+  properties_->mayNameBody = mayNameBody;
 }
 
 Result<Entries> Message::map() const {

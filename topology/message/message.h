@@ -22,6 +22,8 @@ struct Section final : Shared {
   // As MessageParts gives it. Unset once the content has changed.
   Bytes encoded;
   bool decoded = true;
+  // For properties. Nothing is known of it once `editProperties` has handed them out.
+  bool mayNameBody = false;
 };
 
 // A JMS message. A copy shares everything, and a change copies only the part that it touches.
@@ -36,14 +38,17 @@ class Message {
     return headers_ && headers_->decoded ? headers_->content : decodeHeaders();
   }
   Headers& editHeaders();
+  void shareHeaders(const Message& from) { headers_ = from.headers_; }
 
   const Entries& properties() const {
     return properties_ && properties_->decoded ? properties_->content : decodeProperties();
   }
   Entries& editProperties();
   const Value* property(std::string_view name) const { return findEntry(properties(), name); }
-  void setProperty(const Bytes& name, Value value) {
-    setEntry(editProperties(), name, std::move(value));
+  void setProperty(const Bytes& name, Value value);
+  // False only if no property is called `body`, which saves a search before each use of the body.
+  bool mayHaveBodyProperty() const {
+    return properties_ && (properties_->mayNameBody || !properties_->decoded);
   }
   void shareProperties(const Message& from) { properties_ = from.properties_; }
 
@@ -52,10 +57,12 @@ class Message {
   const Bytes& body() const { return body_; }
   void setBody(Bytes body, BodyType type) {
     body_ = std::move(body);
-    type_ = type;
-    framing_ = 0;
-    verbatim_ = {};
-    parsed_ = {};
+    noteNewBody(type);
+  }
+  // The same as setting `whole.slice(part)`, but cheaper for one part after another.
+  void setBodyToSlice(const Bytes& whole, std::string_view part, BodyType type) {
+    body_.becomeSlice(whole, part);
+    noteNewBody(type);
   }
   Result<Entries> map() const;
   void setMap(const Entries& entries);
@@ -74,6 +81,12 @@ class Message {
 
  private:
   friend class MessageParts;
+  void noteNewBody(BodyType type) {
+    type_ = type;
+    framing_ = 0;
+    if (verbatim_) verbatim_ = {};
+    if (parsed_) parsed_ = {};
+  }
   const Headers& decodeHeaders() const;
   const Entries& decodeProperties() const;
 

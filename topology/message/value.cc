@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "topology/base/byte_block.h"
 #include "topology/base/text.h"
 #include "topology/message/amqp_values.h"
 
@@ -112,13 +111,6 @@ bool Value::operator==(const Value& other) const {
   if (std::isnan(asReal())) return std::isnan(other.asReal());
   if (kind_ == Kind::kDouble) return asReal() == other.asReal();
   return static_cast<float>(asReal()) == static_cast<float>(other.asReal());
-}
-
-const Value* findEntry(const Entries& entries, std::string_view name) {
-  for (const Entry& entry : entries) {
-    if (sameName(entry.name, name)) return &entry.value;
-  }
-  return nullptr;
 }
 
 void setEntry(Entries& entries, const Bytes& name, Value value) {

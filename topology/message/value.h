@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "topology/base/bytes.h"
+#include "topology/base/same_name.h"
 
 namespace millrace {
 
@@ -72,7 +73,13 @@ struct Entry {
 // Properties, or the body of a map message, in order.
 using Entries = std::vector<Entry>;
 
-const Value* findEntry(const Entries& entries, std::string_view name);
+inline const Value* findEntry(const Entries& entries, std::string_view name) {
+  for (const Entry& entry : entries) {
+    if (sameName(entry.name, name)) return &entry.value;
+  }
+  return nullptr;
+}
+
 void setEntry(Entries& entries, const Bytes& name, Value value);
 
 }  // namespace millrace

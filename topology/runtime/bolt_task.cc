@@ -10,19 +10,12 @@
 namespace millrace {
 namespace {
 
-// Keep an item's ordinal, and a sub-tree's, apart from those of plain emits.
-constexpr uint64_t kItemOrdinals = uint64_t{1} << 32;
+// Keeps a sub-tree's id apart from those of emits.
 constexpr uint64_t kSubTreeSalt = 1;
 
 // A bolt is timed about once in this much of its work, so that timing costs it under 1 %.
 constexpr Duration kWorkBetweenTimings = std::chrono::microseconds(300);
 constexpr int64_t kMostUntimed = 4096;
-
-// Field by field: one wide copy of what was just written in narrow pieces would stall the
-// processor.
-Lineage inherited(const Lineage& from, bool derived) {
-  return {{}, from.attempt, from.parent, from.ordinal, from.last, derived, from.stable, from.alone};
-}
 
 }  // namespace
 
@@ -73,7 +66,10 @@ Duration BoltTask::idleFor() {
 }
 
 void BoltTask::take(const Passing& tuple, const Origin& origin) {
-  const Tuple input = TupleAccess::make(tuple.message, tuple.lineage, origin, tuple.tree);
+  run(TupleAccess::make(tuple.message, tuple.lineage, origin, tuple.tree));
+}
+
+[[gnu::always_inline]] inline void BoltTask::run(const Tuple& input) {
   if (++executed_ == nextTimed_ || state_.nestedTime != nullptr) [[unlikely]] {
     return executeTimed(input);
   }
@@ -110,10 +106,10 @@ void BoltTask::executeTimed(const Tuple& input) {
   nextTimed_ = executed_ + std::clamp<int64_t>(kWorkBetweenTimings / usual, 1, mostSoFar);
 }
 
-void BoltTask::failInput(const Tuple& input, std::string reason) {
-  if (!TupleAccess::answered(input)) return settle(input, Status::fail(std::move(reason)));
+[[gnu::noinline]] void BoltTask::failInput(const Tuple& input, const char* reason) {
+  if (!TupleAccess::answered(input)) return settle(input, Status::fail(reason));
   // What the bolt had still to do is undone, whatever it said before it threw.
-  fail(*TupleAccess::tree(input), input.lineage(), {Outcome::kFailed, std::move(reason)});
+  fail(*TupleAccess::tree(input), input.lineage(), {Outcome::kFailed, reason});
 }
 
 void BoltTask::resume() {
@@ -128,25 +124,44 @@ inline Tree* BoltTask::treeOf(const Tuple& anchor) {
   return TupleAccess::tree(anchor);
 }
 
-void BoltTask::emit(StreamId stream, const Message& message, const Tuple& anchor) {
-  Passing tuple{message, inherited(anchor.lineage(), true), treeOf(anchor)};
+[[gnu::always_inline]] inline void BoltTask::pass(StreamId stream, const Message& message,
+                                                  const Tuple& anchor, Descent descent) {
+  const auto index = static_cast<size_t>(stream);
+  Route* route = outputs_.streams.at(index).plainRoute();
+  Tree* tree = TupleAccess::tree(anchor);
+  const bool isUsual = route != nullptr && TupleAccess::slot(anchor) == nullptr;
+  Lane* lane = isUsual ? route->laneFor(message) : nullptr;
+  if (lane == nullptr || lane->task() == nullptr || !lane->isClear()) [[unlikely]] {
+    return passSlowly(index, message, anchor, descent, lane);
+  }
+  ++emitted_[index];
+  lane->task()->run(
+      TupleAccess::makeChild(message, anchor, descent, route->salt(), lane->origin(), tree));
+}
+
+// `lane` is the one that the stream's plain route has chosen already, if any.
+[[gnu::noinline]] void BoltTask::passSlowly(size_t stream, const Message& message,
+                                            const Tuple& anchor, Descent descent, Lane* lane) {
+  const Lineage& from = anchor.lineage();
+  Passing tuple{message, descend(from, descent), treeOf(anchor)};
   if (tuple.tree == nullptr) return;
-  send(stream, tuple, anchor.lineage().id, TupleAccess::nextOrdinal(anchor));
+  if (lane == nullptr)
+    return send(static_cast<StreamId>(stream), tuple, from.id, idOrdinal(descent));
+  ++emitted_[stream];
+  outputs_.streams[stream].soleRoute->sendOn(*lane, tuple, from.id, idOrdinal(descent));
+}
+
+void BoltTask::emit(StreamId stream, const Message& message, const Tuple& anchor) {
+  pass(stream, message, anchor, {TupleAccess::nextOrdinal(anchor), Descent::Kind::kEmitted});
 }
 
 void BoltTask::forward(StreamId stream, const Message& message, const Tuple& anchor) {
-  Passing tuple{message, inherited(anchor.lineage(), anchor.lineage().derived), treeOf(anchor)};
-  if (tuple.tree == nullptr) return;
-  send(stream, tuple, anchor.lineage().id, TupleAccess::nextOrdinal(anchor));
+  pass(stream, message, anchor, {TupleAccess::nextOrdinal(anchor), Descent::Kind::kForwarded});
 }
 
 void BoltTask::emitItem(StreamId stream, const Message& item, const Tuple& anchor, uint32_t ordinal,
                         bool last) {
-  const Lineage& from = anchor.lineage();
-  Passing tuple{item,
-                {{}, from.attempt, from.id.low | 1, ordinal, last, true, from.stable, from.alone},
-                treeOf(anchor)};
-  if (tuple.tree != nullptr) send(stream, tuple, from.id, kItemOrdinals | ordinal);
+  pass(stream, item, anchor, {ordinal, last ? Descent::Kind::kLastItem : Descent::Kind::kItem});
 }
 
 void BoltTask::emitJoined(StreamId stream, const Message& message,
@@ -162,7 +177,7 @@ void BoltTask::emitJoined(StreamId stream, const Message& message,
 
 void BoltTask::emitDirect(StreamId stream, uint32_t task, const Message& message,
                           const Tuple& anchor) {
-  Passing tuple{message, inherited(anchor.lineage(), true), treeOf(anchor)};
+  Passing tuple{message, descend(anchor.lineage(), {}), treeOf(anchor)};
   if (tuple.tree == nullptr) return;
   if (task >= directTaskCount(stream)) {
     return fail(*tuple.tree, tuple.lineage,
@@ -204,22 +219,13 @@ bool BoltTask::isWired(StreamId stream) const {
 
 uint32_t BoltTask::directTaskCount(StreamId stream) const {
   uint32_t fewest = UINT32_MAX;
-  for (const Route& route : outputs_.routes(static_cast<size_t>(stream), state_.epochs.newest)) {
+  for (const Route& route : outputs_.routes(static_cast<size_t>(stream), state_.layout.epoch())) {
     if (route.isDirect()) fewest = std::min(fewest, route.taskCount());
   }
   return fewest == UINT32_MAX ? 0 : fewest;
 }
 
 void BoltTask::settle(const Tuple& input, const Status& status) {
-  const bool usual =
-      status.isOk() && TupleAccess::slot(input) == nullptr && !TupleAccess::answered(input);
-  if (!usual) return settleAny(input, status);
-  TupleAccess::answered(input) = true;
-  ++acked_;
-}
-
-// Apart, so that the usual ack saves no registers.
-[[gnu::noinline]] void BoltTask::settleAny(const Tuple& input, const Status& status) {
   const HeldSlot* slot = TupleAccess::slot(input);
   const bool counts =
       !std::exchange(TupleAccess::answered(input), true) && (slot == nullptr || !slot->isStandIn);
@@ -322,6 +328,7 @@ void BoltTask::expireStalled() {
 void BoltTask::report(proto::TaskReport& report) const {
   Task::report(report);
   report.set_executed(executed_);
+  report.set_acked(acked_ + promptAcks_);
   report.set_late(late_);
   report.set_pending(heldInputs_);
   const auto* queueing = dynamic_cast<const Queueing*>(instance_.get());

@@ -13,6 +13,7 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   ~BoltTask() override;
 
   void take(const Passing& tuple, const Origin& origin) override;
+  BoltTask* task() override { return this; }
   bool canResume() const { return (obstacles_ & kSuspended) != 0 && outputs_.fullLanes == 0; }
   void resume();
   // Fails the held tuples that have made no progress for the message timeout.
@@ -61,10 +62,14 @@ class BoltTask final : public TaskOf<Collector>, public Inlet, Holder, TreeOwner
   void extendHeld(HeldSlot& slot) override { slot.touched = state_.loop.now(); }
   void treeEnded(Tree& tree) override;
 
+  void run(const Tuple& input);
   void execute(const Tuple& input);
   void executeTimed(const Tuple& input);
-  void settleAny(const Tuple& input, const Status& status);
-  void failInput(const Tuple& input, std::string reason);
+  void pass(StreamId stream, const Message& message, const Tuple& anchor, Descent descent);
+  void passSlowly(size_t stream, const Message& message, const Tuple& anchor, Descent descent,
+                  Lane* lane);
+
+  void failInput(const Tuple& input, const char* reason);
   // The anchor's tree, or null if it has timed out. Using an anchor is progress.
   Tree* treeOf(const Tuple& anchor);
   HeldSlot& holdInput(const Tuple& input);

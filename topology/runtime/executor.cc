@@ -67,23 +67,23 @@ void Executor::openSpouts() {
 void Executor::rescale(Layout layout) {
   if (closed_ || layout.epoch() <= state_.layout.epoch()) return;
   state_.layout = std::move(layout);
-  state_.epochs.newest = state_.layout.epoch();
+
   switchboard_->addEpoch();
   openBolts();
   hasWork_ = true;
 }
 
 void Executor::followEpochs() {
-  if (state_.spoutEpoch < state_.epochs.newest) {
+  if (state_.spoutEpoch < state_.layout.epoch()) {
     const bool emits = !spouts_.empty() || state_.layout.spoutLoops().contains(state_.self);
     if (emits && !switchboard_->peersKnowNewestEpoch()) return;
-    state_.spoutEpoch = state_.epochs.newest;
+    state_.spoutEpoch = state_.layout.epoch();
     spoutLayout_ = state_.layout;
     for (const auto& spout : spouts_) spout->noteNewEpoch();
     openSpouts();
   }
   if (std::ranges::none_of(spouts_, &SpoutTask::hasEarlierTrees)) {
-    state_.epochs.oldest = state_.spoutEpoch;
+    state_.oldestEpoch = state_.spoutEpoch;
   }
 }
 
@@ -136,7 +136,7 @@ bool Executor::flush() {
   const bool answered = state_.trees.reportEnded();
   for (const auto& spout : spouts_) spout->flush();
   if (!closed_) {
-    if (state_.epochs.oldest < state_.epochs.newest) followEpochs();
+    if (state_.oldestEpoch < state_.layout.epoch()) followEpochs();
     switchboard_->update();
     if (Mesh* mesh = switchboard_->mesh()) mesh->flush();
   }
@@ -210,7 +210,7 @@ void Executor::report(proto::Report& report) const {
   for (const auto& spout : spouts_) spout->report(*report.add_tasks());
   for (const auto& [key, bolt] : switchboard_->bolts()) bolt->report(*report.add_tasks());
   state_.failures.report(report);
-  report.set_epoch(state_.epochs.newest);
+  report.set_epoch(state_.layout.epoch());
   report.set_settled(isSettled());
   report.set_paused(!active_);
   report.set_drained(isDrained());

@@ -4,6 +4,8 @@
 
 namespace millrace {
 
+class BoltTask;
+
 // A tuple on its way from one task to another. The sender keeps its tree open meanwhile.
 struct Passing {
   const Message& message;
@@ -16,6 +18,9 @@ class Inlet {
  public:
   bool isReady() const { return (obstacles_ | *fullOutputs_) == 0; }
   virtual void take(const Passing& tuple, const Origin& origin) = 0;
+
+  // Null unless it is a task on this loop.
+  virtual BoltTask* task() { return nullptr; }
 
   // Called when a tuple must queue for it.
   virtual void wake() {}

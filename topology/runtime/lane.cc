@@ -11,6 +11,7 @@ constexpr uint64_t kCapacityInBytes = 1 << 20;
 Lane::Lane(LoopState& state, Inlet& inlet, const Origin& origin, uint32_t capacity,
            uint32_t& fullLanes)
     : inlet_(&inlet),
+      task_(inlet.task()),
       origin_(origin),
       state_(state),
       capacity_(capacity > 0 ? capacity : kDefaultCapacity),
@@ -30,6 +31,7 @@ void Lane::enqueue(const Passing& tuple) {
 
 void Lane::redirect(Inlet& inlet, uint32_t room) {
   inlet_ = &inlet;
+  task_ = inlet.task();
   room_ = room;
   noteFullness();
   if (queued_.tuples > 0) inlet.wake();

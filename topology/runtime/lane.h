@@ -39,6 +39,9 @@ class Lane {
   void discardQueued();
 
   const Inlet& inlet() const { return *inlet_; }
+  // Null unless it ends at a task on this loop.
+  BoltTask* task() const { return task_; }
+  const Origin& origin() const { return origin_; }
   const Load& queued() const { return queued_; }
   uint64_t backlog() const { return queued_.tuples + inlet_->underWay(); }
 
@@ -55,6 +58,7 @@ class Lane {
   void noteFullness();
 
   Inlet* inlet_;
+  BoltTask* task_;
   Load queued_;
   const Origin& origin_;
   LoopState& state_;

@@ -35,7 +35,7 @@ struct LoopState {
   bool logsFailures = true;
   Pace pace;
 
-  EpochSpan epochs{layout.epoch(), layout.epoch()};
+  uint32_t oldestEpoch = layout.epoch();
   // The epoch that new trees get.
   uint32_t spoutEpoch = layout.epoch();
   Trees trees;
@@ -48,6 +48,7 @@ struct LoopState {
   Duration* nestedTime = nullptr;
   std::string abortReason;
 
+  EpochSpan epochs() const { return {oldestEpoch, layout.epoch()}; }
   void abort(std::string reason) {
     if (abortReason.empty()) abortReason = std::move(reason);
   }

@@ -18,6 +18,7 @@ struct Outputs {
     // Its one route, while it has no other in any epoch.
     Route* soleRoute = nullptr;
 
+    Route* plainRoute() const { return isPlain ? soleRoute : nullptr; }
     void decidePlain(bool isTapped) { isPlain = isWired && !isDiscarded && !isDirect && !isTapped; }
   };
   struct Routing {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <ctime>
 #include <utility>
 
@@ -25,8 +27,12 @@ class Pace {
   explicit Pace(WorkClocks clocks) : clocks_(clocks) {}
 
   TimePoint preciseNow() const { return clocks_.precise(); }
-  void startSlice() { sliceEnd_ = clocks_.coarse() + kSlice; }
-  bool sliceIsOver() const { return clocks_.coarse() >= sliceEnd_; }
+  void startSlice() {
+    lastRead_ = clocks_.coarse();
+    sliceEnd_ = lastRead_ + kSlice;
+    untilRead_ = stride_ = 1;
+  }
+  bool sliceIsOver() { return --untilRead_ == 0 && readClock(); }
 
   void noteWait(TimePoint from, TimePoint until) {
     if (until > from) waited_ += until - from;
@@ -44,11 +50,24 @@ class Pace {
   bool isBusy() const { return saturated_ && feedsItself_; }
 
  private:
+  // While the clock stands still the steps are quick, and it is read after ever more of them.
+  [[gnu::noinline]] bool readClock() {
+    const TimePoint now = clocks_.coarse();
+    const bool isOver = now >= sliceEnd_;
+    const bool moved = std::exchange(lastRead_, now) != now;
+    untilRead_ = stride_ = isOver || moved ? 1 : std::min(2 * stride_, kLongestStride);
+    return isOver;
+  }
+
+  static constexpr uint32_t kLongestStride = 32;
   static constexpr Duration kSlice = std::chrono::milliseconds(2);
   static constexpr Duration kWindow = std::chrono::milliseconds(20);
 
   WorkClocks clocks_;
   TimePoint sliceEnd_;
+  TimePoint lastRead_;
+  uint32_t stride_ = 1;
+  uint32_t untilRead_ = 1;
   TimePoint windowStart_;
   Duration waited_{};
   bool saturated_ = false;

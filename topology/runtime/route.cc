@@ -11,8 +11,6 @@
 namespace millrace {
 namespace {
 
-// Below this, sending a tuple away costs nearly as much as executing it.
-constexpr Duration kWorthSpilling = std::chrono::nanoseconds(1500);
 // Enough work to keep a peer going until this loop's next turn.
 constexpr Duration kSpilledWork = std::chrono::milliseconds(12);
 
@@ -73,6 +71,8 @@ Route::Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, 
     if (!custom_) state.abort(problems.describe());
   } else if (lanes_.size() == 1 || type_ == GroupingType::kGlobal) {
     only_ = lanes_.front().get();
+  } else if (prefersNear() && near_.size() == 1 && extra_.empty()) {
+    soleNear_ = near_.front();
   }
 }
 
@@ -120,23 +120,29 @@ void Route::shrinkIfCalm() {
 }
 
 void Route::sendDirect(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal) {
-  tuple.lineage.id = childId(parent, salt_, ordinal);
   // A tree of an earlier epoch may know of fewer tasks.
-  lanes_[task % lanes_.size()]->push(tuple);
+  sendOn(*lanes_[task % lanes_.size()], tuple, parent, ordinal);
 }
 
-void Route::choose(Passing& tuple, TupleId parent, uint64_t ordinal) {
-  tuple.lineage.id = childId(parent, salt_, ordinal);
+bool Route::prefersNear() const {
+  using enum GroupingType;
+  if (type_ == kShuffle) return !state_.topology.config.evenShuffle;
+  return type_ != kFields && type_ != kPartialKey && type_ != kAll && type_ != kCustom;
+}
+
+Lane* Route::choose(const Message& message) {
   switch (type_) {
-    case GroupingType::kFields:
-      return lanes_[bucketOf(keyOf(tuple.message), taskCount())]->push(tuple);
-    case GroupingType::kPartialKey: return lessUsedOfTwo(keyOf(tuple.message)).push(tuple);
+    case GroupingType::kFields: return lanes_[bucketOf(keyOf(message), taskCount())].get();
+    case GroupingType::kPartialKey: return &lessUsedOfTwo(keyOf(message));
     case GroupingType::kAll:
-      for (uint32_t task = 0; task < lanes_.size(); ++task) sendCopy(task, tuple, parent, ordinal);
-      return;
-    case GroupingType::kCustom: return sendCustom(tuple, parent, ordinal);
-    default: return shuffle().push(tuple);
+    case GroupingType::kCustom: return nullptr;
+    default: return prefersNear() ? &shuffle() : lanes_[nextNear_++ % lanes_.size()].get();
   }
+}
+
+void Route::sendCopies(Passing& tuple, TupleId parent, uint64_t ordinal) {
+  if (type_ == GroupingType::kCustom) return sendCustom(tuple, parent, ordinal);
+  for (uint32_t task = 0; task < lanes_.size(); ++task) sendCopy(task, tuple, parent, ordinal);
 }
 
 // Each copy is a message of its own, which a broker must not drop as a duplicate.
@@ -154,7 +160,7 @@ void Route::sendCustom(Passing& tuple, TupleId parent, uint64_t ordinal) {
     failure.host = state_.host;
     return tuple.tree->failures().add(std::move(failure));
   }
-  if (chosen_.size() == 1) return lanes_[chosen_.front()]->push(tuple);
+  if (chosen_.size() == 1) return sendOn(*lanes_[chosen_.front()], tuple, parent, ordinal);
   for (const uint32_t task : chosen_) sendCopy(task, tuple, parent, ordinal);
 }
 
@@ -176,8 +182,7 @@ Status Route::askCustom(const Message& message) {
 
 uint64_t Route::keyOf(const Message& message) {
   uint64_t key = 0;
-  for (const Field& field : fields_)
-    key = hashText(field.text(message, scratch_).value_or(""), key);
+  for (const Field& field : fields_) key = hashText(field.textOrNull(message, scratch_), key);
   return key;
 }
 
@@ -190,9 +195,6 @@ Lane& Route::lessUsedOfTwo(uint64_t key) {
 }
 
 Lane& Route::shuffle() {
-  if (type_ == GroupingType::kShuffle && state_.topology.config.evenShuffle) {
-    return *lanes_[nextNear_++ % lanes_.size()];
-  }
   if (state_.pace.isSaturated() && targetCost_ > kWorthSpilling) {
     const uint64_t enough = std::max<uint64_t>(kSpilledWork / targetCost_, 2);
     if (Lane* lane = farLaneWithRoom(enough, false)) return *lane;

@@ -23,11 +23,23 @@ class Route {
   Route(LoopState& state, const Layout& layout, uint32_t edge, Gate& gate, uint32_t& fullLanes,
         const Duration& targetCost);
 
-  // Gives `tuple` its id.
+  // The one lane that the message is to take. Null if the grouping may send copies.
+  [[gnu::always_inline]] Lane* laneFor(const Message& message) {
+    if (only_ != nullptr) return only_;
+    const bool staysNear =
+        soleNear_ != nullptr && targetCost_ <= kWorthSpilling && soleNear_->isClear();
+    return staysNear ? soleNear_ : choose(message);
+  }
+  uint64_t salt() const { return salt_; }
+
+  // These give `tuple` its id.
   [[gnu::always_inline]] void send(Passing& tuple, TupleId parent, uint64_t ordinal) {
-    if (only_ == nullptr) return choose(tuple, parent, ordinal);
+    Lane* lane = laneFor(tuple.message);
+    lane != nullptr ? sendOn(*lane, tuple, parent, ordinal) : sendCopies(tuple, parent, ordinal);
+  }
+  void sendOn(Lane& lane, Passing& tuple, TupleId parent, uint64_t ordinal) const {
     tuple.lineage.id = childId(parent, salt_, ordinal);
-    only_->push(tuple);
+    lane.push(tuple);
   }
   void sendDirect(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal);
 
@@ -45,9 +57,14 @@ class Route {
   void shrinkIfCalm();
 
  private:
+  // Below this, sending a tuple away costs nearly as much as executing it.
+  static constexpr Duration kWorthSpilling = std::chrono::nanoseconds(1500);
+
   void sortByDistance(const Layout& layout, uint32_t bolt);
+  bool prefersNear() const;
   Lane* grow(bool onlyFar);
-  void choose(Passing& tuple, TupleId parent, uint64_t ordinal);
+  Lane* choose(const Message& message);
+  void sendCopies(Passing& tuple, TupleId parent, uint64_t ordinal);
   void sendCopy(uint32_t task, Passing& tuple, TupleId parent, uint64_t ordinal);
   void sendCustom(Passing& tuple, TupleId parent, uint64_t ordinal);
   Status askCustom(const Message& message);
@@ -58,6 +75,8 @@ class Route {
   Lane* farLaneWithRoom(uint64_t mostUnderWay, bool evenIfBusy);
 
   Lane* only_ = nullptr;
+  // The one lane on this loop, of a shuffle that prefers it and will never have another.
+  Lane* soleNear_ = nullptr;
   uint64_t salt_;
   LoopState& state_;
   uint32_t edge_;

@@ -60,7 +60,7 @@ void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
   Passing tuple{message, {.attempt = attempt, .stable = stable, .alone = alone}, &tree};
   if (message.body().size() > mostBodyBytes_) [[unlikely]] {
     fail(tree, tuple.lineage,
-         {Outcome::kRejected, "its body is over " + wordingOf(Limit::kMessageBytes)});
+         {Outcome::kRejected, "its body is over " + wordingOf(LimitKey::kMessageBytes)});
   } else {
     send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
   }

@@ -48,7 +48,7 @@ class SpoutTask final : public TaskOf<SpoutCollector>, TreeOwner {
   uint64_t nextAttempt_ = randomBits();
   uint32_t untimed_ = 0;
   bool timeNext_ = true;
-  const uint64_t mostBodyBytes_ = most(Limit::kMessageBytes);
+  const uint64_t mostBodyBytes_ = most(LimitKey::kMessageBytes);
 };
 
 }  // namespace millrace

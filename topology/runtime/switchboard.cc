@@ -115,7 +115,7 @@ bool Switchboard::peersKnowNewestEpoch() {
   for (LoopId loop = 0; loop < state_.layout.loops(); ++loop) {
     if (loop == state_.self) continue;
     const Link& link = mesh_->linkTo(loop);
-    all &= link.isGone() || link.peerEpochs().newest >= state_.epochs.newest;
+    all &= link.isGone() || link.peerEpochs().newest >= state_.layout.epoch();
   }
   return all;
 }
@@ -127,7 +127,7 @@ bool Switchboard::needs(const Task& task) const {
 }
 
 uint32_t Switchboard::oldestEpochInUse() {
-  uint32_t oldest = state_.epochs.oldest;
+  uint32_t oldest = state_.oldestEpoch;
   for (const Epoch& epoch : epochs_) {
     for (const LoopId loop : epoch.layout.spoutLoops()) {
       if (loop == state_.self || mesh_->linkTo(loop).isGone()) continue;

@@ -51,11 +51,10 @@ class Task {
   [[gnu::always_inline]] void send(StreamId stream, Passing& tuple, TupleId parent,
                                    uint64_t ordinal) {
     const auto index = static_cast<size_t>(stream);
-    const Outputs::Stream& output = outputs_.streams.at(index);
-    if (!output.isPlain || output.soleRoute == nullptr)
-      return sendOnAllRoutes(index, tuple, parent, ordinal);
+    Route* route = outputs_.streams.at(index).plainRoute();
+    if (route == nullptr) return sendOnAllRoutes(index, tuple, parent, ordinal);
     ++emitted_[index];
-    output.soleRoute->send(tuple, parent, ordinal);
+    route->send(tuple, parent, ordinal);
   }
   void offerToTaps(size_t stream, const Message& message);
   // Adds the failure, with this task's name, to the tree.

@@ -11,6 +11,12 @@ struct TupleAccess {
     return {message, lineage, origin, tree};
   }
 
+  // `anchor` must outlive it.
+  static Tuple makeChild(const Message& message, const Tuple& anchor, Descent descent,
+                         uint64_t salt, const Origin& origin, Tree* tree) {
+    return {message, anchor, descent, salt, origin, tree};
+  }
+
   // Makes `held`, which has a message and a lineage of its own, stand for `from` in `tree`.
   static void copyInto(Tuple& held, const Tuple& from, Tree* tree, HeldSlot& slot) {
     held.origin_ = from.origin_;

@@ -23,6 +23,10 @@ inline TupleId childId(TupleId parent, uint64_t salt, uint64_t ordinal) {
 // The prefix, and then the id's 32 hex digits.
 Bytes hexAfter(std::string_view prefix, const TupleId& id);
 
+// A child's lineage but for its id, and the ordinal that goes into that.
+Lineage descend(const Lineage& from, Descent descent);
+uint64_t idOrdinal(Descent descent);
+
 TupleId idOfText(std::string_view text);
 uint64_t hashText(std::string_view text, uint64_t seed = 0);
 uint64_t randomBits();

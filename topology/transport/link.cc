@@ -55,7 +55,7 @@ TimePoint Link::flush() {
   inbound_.addCredit();
   const bool hasContent = outbound_.hasTuples() || frame_.acked_ticket_size() > 0 ||
                           frame_.failed_ticket_size() > 0 || frame_.credit_edge_size() > 0;
-  if (hasContent || (isUp() && toldEpochs_ != state_.epochs) ||
+  if (hasContent || (isUp() && toldEpochs_ != state_.epochs()) ||
       session_.nextDue() <= state_.loop.now())
     send();
   return session_.nextDue();
@@ -81,7 +81,7 @@ void Link::send() {
   frame_.set_peer_session(stamp.peerSession);
   frame_.set_sequence(stamp.sequence);
   frame_.set_busy(state_.pace.isBusy());
-  toldEpochs_ = state_.epochs;
+  toldEpochs_ = state_.epochs();
   frame_.set_known_epoch(toldEpochs_.newest);
   frame_.set_oldest_epoch(toldEpochs_.oldest);
   frame_.SerializeToString(&encoded_);

@@ -77,7 +77,7 @@ void Outbound::add(const Passing& tuple, Port port) {
 void Outbound::refuseAsTooLarge(const Passing& tuple, const Origin& origin) const {
   tuple.tree->failures().add(
       {.outcome = Outcome::kRejected,
-       .reason = "a tuple for another thread or worker is over " + wordingOf(Limit::kFrameBytes),
+       .reason = "a tuple for another thread or worker is over " + wordingOf(LimitKey::kFrameBytes),
        .component = origin.component,
        .host = state_.host,
        .item = tuple.lineage.parent != 0 ? int64_t{tuple.lineage.ordinal} : -1});

@@ -54,7 +54,7 @@ class Outbound {
   // The tree of the frame's last tuple, whose ticket the next may share.
   Tree* lastTree_ = nullptr;
   uint32_t lastTicket_ = 0;
-  const uint64_t mostTupleBytes_ = most(Limit::kFrameBytes);
+  const uint64_t mostTupleBytes_ = most(LimitKey::kFrameBytes);
   bool reachable_ = false;
   bool peerIsBusy_ = false;
 };

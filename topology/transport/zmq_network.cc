@@ -74,7 +74,7 @@ class ZmqNetwork final : public AddressedNetwork {
     inbox_.set(zmq::sockopt::linger, 0);
     inbox_.set(zmq::sockopt::rcvhwm, kMostQueuedPackets);
     inbox_.set(zmq::sockopt::maxmsgsize,
-               static_cast<int64_t>(most(Limit::kFrameBytes) + kRestOfPacket));
+               static_cast<int64_t>(most(LimitKey::kFrameBytes) + kRestOfPacket));
     inbox_.set(zmq::sockopt::ipv6, listen.starts_with("tcp://["));
     // It never writes, so without probes it would keep a connection for ever that the peer gave up
     // during a partition.

@@ -16,19 +16,13 @@ Escape formatOf(std::string_view text) {
   return text.starts_with('{') || isArray ? Escape::kJson : Escape::kNone;
 }
 
-bool readsBody(const Field& field, const Message& message) {
-  if (field.name() != "body") return false;
-  const Value* property = message.property("body");
-  return property == nullptr || property->kind() == Value::Kind::kNull;
-}
-
 std::string fillBody(const Template& body, const Message& message, std::optional<Escape> escape) {
   const Escape chosen = escape.value_or(formatOf(body.source()));
   std::string filled;
   std::string scratch;
   body.appendWith(filled, [&](const Field& field) {
     appendEscaped(filled, field.text(message, scratch).value_or(""),
-                  readsBody(field, message) ? Escape::kNone : chosen);
+                  field.isBodyOf(message) ? Escape::kNone : chosen);
   });
   return filled;
 }

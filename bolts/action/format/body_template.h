@@ -12,9 +12,6 @@ Choices<Escape> choices(Escape /*tag*/);
 // kXml or kJson if the text begins as they do, else kNone.
 Escape formatOf(std::string_view text);
 
-// Whether `field` gives the message's body, and not a header or a property.
-bool readsBody(const Field& field, const Message& message);
-
 // Escapes for the format that the template begins as, unless `escape` is given.
 std::string fillBody(const Template& body, const Message& message, std::optional<Escape> escape);
 

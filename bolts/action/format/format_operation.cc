@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "bolts/action/format/data_type.h"
+#include "bolts/action/format/joined_text.h"
 #include "formats/document_body.h"
 #include "topology/base/text.h"
 
@@ -11,9 +14,6 @@ namespace {
 
 using Kind = Value::Kind;
 using Source = MarkedText::Source;
-
-// Up to here, copying a result from a reused buffer costs less than growing a new one.
-constexpr size_t kMostCopied = size_t{16} << 10;
 
 // What is there already keeps its type.
 Kind kindFor(const Value* present, Kind declared) {
@@ -50,19 +50,24 @@ class FormatOperation::Run {
       Result<Entries> entries = message_.map();
       if (!entries) return entries.error();
       map_ = *std::move(entries);
-    } else if (operation_.setsBody_) {
+    } else if (operation_.setsBody_ && message_.type() != BodyType::kText) {
       if (isMap) return {};
       if (Result<> fits = checkHoldsText(message_, "text"); !fits) return fits;
     }
-    if (operation_.constant_.isSet()) return store(operation_.constant_);
-    static thread_local std::string text;
+    if (operation_.constant_.isSet()) return store(operation_.constant_, operation_.spellsText_);
+    static thread_local JoinedText text;
     text.clear();
     for (const Piece& piece : operation_.pieces_) {
-      if (Result<> done = appendPiece(piece, text); !done) return done;
+      if (piece.edits.empty()) {
+        addPlain(piece, text);
+      } else if (Result<> done = addEdited(piece, text); !done) {
+        return done;
+      }
     }
     if (lacksEntry_) return Error{fmt::format("the map has no entry \"{}\"", operation_.mapKey_)};
-    return store(text.size() <= kMostCopied ? Bytes::copy(text)
-                                            : Bytes::adopt(std::exchange(text, {})));
+    bool isText = false;
+    Bytes joined = text.join(isText);
+    return store(std::move(joined), isText);
   }
 
  private:
@@ -78,23 +83,31 @@ class FormatOperation::Run {
   void fill(const Piece& piece, Add add) {
     const auto addField = [&](const Field& field, bool isBody) {
       if (isBody) return add(body(), Source::kBody);
-      add(field.text(message_, scratch_).value_or(""), Source::kValue);
+      add(field.textOrNull(message_, scratch_), Source::kValue);
     };
     if (!piece.text) return addField(operation_.field_, operation_.setsBody_);
     for (const Template::Variable& variable : piece.text->variables()) {
       add(variable.before, Source::kDefinition);
-      addField(variable.field, readsBody(variable.field, message_));
+      addField(variable.field, variable.field.isBodyOf(message_));
     }
     add(piece.text->ending(), Source::kDefinition);
   }
 
-  Result<> appendPiece(const Piece& piece, std::string& out) {
-    if (piece.edits.empty()) {
-      fill(piece, [&](std::string_view text, Source source) {
-        appendEscaped(out, text, source == Source::kValue ? operation_.escape_ : Escape::kNone);
-      });
-      return {};
-    }
+  void addPlain(const Piece& piece, JoinedText& out) {
+    fill(piece, [&](std::string_view text, Source source) {
+      if (text.empty()) return;
+      const Escape escape = source == Source::kValue ? operation_.escape_ : Escape::kNone;
+      if (escape != Escape::kNone || text.data() == scratch_.data()) {
+        return out.write([&](std::string& written) { appendEscaped(written, text, escape); });
+      }
+      const bool isText = source == Source::kDefinition
+                              ? operation_.spellsText_
+                              : source == Source::kBody && message_.type() == BodyType::kText;
+      isText ? out.referToText(text) : out.refer(text);
+    });
+  }
+
+  [[gnu::noinline]] Result<> addEdited(const Piece& piece, JoinedText& out) {
     MarkedText text;
     MarkedText edited;
     fill(piece, [&](std::string_view part, Source source) { text.append(part, source); });
@@ -104,23 +117,25 @@ class FormatOperation::Run {
       if (Result<> done = edit.apply(text, edited); !done) return done;
       std::swap(text, edited);
     }
-    text.appendTo(out, operation_.escape_);
+    out.write([&](std::string& written) { text.appendTo(written, operation_.escape_); });
     return {};
   }
 
-  Result<> store(const Bytes& text) {
-    if (operation_.setsBody_ && !map_) {
-      const bool isBytes = message_.type() == BodyType::kBytes;
-      if (!isBytes && !isUtf8(text)) return Error{"the result is not UTF-8 text"};
-      message_.setBody(text, isBytes ? BodyType::kBytes : BodyType::kText);
-      return {};
-    }
+  Result<> store(Bytes text, bool isText) {
+    if (!operation_.setsBody_ || map_) return storeValue(text, isText);
+    const bool isBytes = message_.type() == BodyType::kBytes;
+    if (!isBytes && !isText) return Error{"the result is not UTF-8 text"};
+    message_.setBody(std::move(text), isBytes ? BodyType::kBytes : BodyType::kText);
+    return {};
+  }
+
+  [[gnu::noinline]] Result<> storeValue(const Bytes& text, bool isText) {
     const Field& field = operation_.field_;
     const Value* present = operation_.setsBody_ ? findEntry(*map_, operation_.mapKey_)
                                                 : message_.property(field.name());
     const Kind kind = field.isHeader() ? Kind::kString : kindFor(present, operation_.dataType_);
     Result<Value> value =
-        kind == Kind::kString && isUtf8(text) ? Value::string(text) : readAs(text, kind);
+        kind == Kind::kString && isText ? Value::string(text) : readAs(text, kind);
     if (!value) return value.error();
     if (!operation_.setsBody_) return field.set(message_, *std::move(value));
     setEntry(*map_, Bytes::copy(operation_.mapKey_), *std::move(value));
@@ -175,6 +190,7 @@ void FormatOperation::check(const Given& given) {
   }
   std::string joined;
   for (const std::string& text : templates_) joined += text;
+  spellsText_ = std::ranges::all_of(templates_, isUtf8);
   escape_ = givenEscape_.value_or(setsBody_ ? formatOf(joined) : Escape::kNone);
   if (substitutions_.empty() && Template(joined).isConstant()) constant_ = Bytes::copy(joined);
 }
@@ -185,8 +201,9 @@ void FormatOperation::escapeBodyAs(Escape escape) {
 
 Result<> FormatOperation::apply(Message& message) const {
   if (pieces_.empty()) return {};
-  const Result<> done = Run(*this, message).run();
-  return done ? done : Error{fmt::format("cannot set {}: {}", fieldName_, done.error().message)};
+  Result<> done = Run(*this, message).run();
+  if (!done) done = Error{fmt::format("cannot set {}: {}", fieldName_, done.error().message)};
+  return done;
 }
 
 }  // namespace millrace

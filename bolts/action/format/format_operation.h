@@ -38,6 +38,8 @@ class FormatOperation {
 
   Field field_;
   bool setsBody_ = false;
+  // Its templates are UTF-8.
+  bool spellsText_ = false;
   Escape escape_ = Escape::kNone;
   std::vector<Piece> pieces_;
   // What it always gives, if that is known at load.
