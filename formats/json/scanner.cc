@@ -3,6 +3,7 @@
 #include <unicode/utf16.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "topology/api/limits.h"
@@ -18,6 +19,16 @@ constexpr ptrdiff_t kMostExponentDigits = 2;
 
 bool isSpace(char c) {
   return static_cast<uint8_t>(c) <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
+}
+
+// Whether it stands for itself in a string.
+bool isPlain(char c) {
+  static constexpr auto kPlain = [] {
+    std::array<bool, 256> plain{};
+    for (size_t byte = ' '; byte < plain.size(); ++byte) plain[byte] = byte != '"' && byte != '\\';
+    return plain;
+  }();
+  return kPlain[static_cast<uint8_t>(c)];
 }
 
 bool isDigit(char c) {
@@ -55,7 +66,7 @@ bool isDigit(char c) {
 class Scanner {
  public:
   Scanner(std::string_view text, std::vector<Node>& nodes)
-      : nodes_(nodes), text_(text.data()), end_(text_ + text.size()) {}
+      : nodes_(nodes), text_(text.data()), end_(text_ + text.size()), lastQuote_(text_ + std::min(text.rfind('"'), text.size())) {}
 
   bool document() {
     return value(skipSpace(text_), {}, std::min(kMostScannedDepth, most(LimitKey::kJsonDepth))) ==
@@ -84,7 +95,7 @@ class Scanner {
       const uint32_t stops = maskOf((block == '"') | (block == '\\') | ((block & ~0x1F) == 0));
       if (stops != 0) return at + std::countr_zero(stops);
     }
-    while (at + 1 != end_ && *at != '"' && *at != '\\' && static_cast<uint8_t>(*at) >= ' ') ++at;
+    while (at + 1 != end_ && isPlain(*at)) ++at;
     return at;
   }
 
@@ -151,8 +162,10 @@ class Scanner {
 
   // Stops at the member's value.
   [[gnu::always_inline]] const char* readKey(const char* at, Key& key) const {
-    if (*at != '"') return nullptr;
-    const char* close = skipPlain(++at);
+    if (*at != '"' || at >= lastQuote_) return nullptr;
+    // Keys recur, so the processor foresees this loop's end, and need not wait to learn it.
+    const char* close = ++at;
+    while (isPlain(*close)) ++close;
     if (*close != '"') return nullptr;
     key = {offset(at), static_cast<uint32_t>(close - at)};
     at = skipSpace(close + 1);
@@ -185,6 +198,7 @@ class Scanner {
   std::vector<Node>& nodes_;
   const char* const text_;
   const char* const end_;
+  const char* const lastQuote_;
 };
 
 }  // namespace
