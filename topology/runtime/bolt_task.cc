@@ -15,6 +15,8 @@ constexpr uint64_t kSubTreeSalt = 1;
 
 // A bolt is timed about once in this much of its work, so that timing costs it under 1 %.
 constexpr Duration kWorkBetweenTimings = std::chrono::microseconds(300);
+// The bolts that it calls are then timed too, which adds this for each of their tuples.
+constexpr Duration kWorkForEachNested = std::chrono::microseconds(10);
 constexpr int64_t kMostUntimed = 4096;
 
 }  // namespace
@@ -70,7 +72,7 @@ void BoltTask::take(const Passing& tuple, const Origin& origin) {
 }
 
 [[gnu::always_inline]] inline void BoltTask::run(const Tuple& input) {
-  if (++executed_ == nextTimed_ || state_.nestedTime != nullptr) [[unlikely]] {
+  if (++executed_ == nextTimed_ || state_.nestedWork != nullptr) [[unlikely]] {
     return executeTimed(input);
   }
   execute(input);
@@ -90,20 +92,21 @@ void BoltTask::take(const Passing& tuple, const Origin& origin) {
 }
 
 void BoltTask::executeTimed(const Tuple& input) {
-  Duration nested{};
-  Duration* const outer = std::exchange(state_.nestedTime, &nested);
+  NestedWork nested;
+  NestedWork* const outer = std::exchange(state_.nestedWork, &nested);
   const TimePoint began = state_.pace.preciseNow();
   execute(input);
   const Duration whole = std::max(state_.pace.preciseNow() - began, Duration(1));
-  state_.nestedTime = outer;
-  if (outer != nullptr) *outer += whole;
+  state_.nestedWork = outer;
+  if (outer != nullptr) *outer = {outer->time + whole, outer->tuples + nested.tuples + 1};
   if (executed_ != nextTimed_) return;
-  latency_.add(whole - nested, executed_ - std::exchange(lastTimed_, executed_));
+  latency_.add(whole - nested.time, executed_ - std::exchange(lastTimed_, executed_));
   outputs_.cost += (whole - outputs_.cost) / 4;
   // The gap only doubles, so that one quick tuple can't hide the many slow ones after it.
   const auto mostSoFar = static_cast<int64_t>(std::min<uint64_t>(executed_, kMostUntimed));
   const Duration usual = std::max(whole, outputs_.cost);
-  nextTimed_ = executed_ + std::clamp<int64_t>(kWorkBetweenTimings / usual, 1, mostSoFar);
+  const Duration gap = kWorkBetweenTimings + nested.tuples * kWorkForEachNested;
+  nextTimed_ = executed_ + std::clamp<int64_t>(gap / usual, 1, mostSoFar);
 }
 
 [[gnu::noinline]] void BoltTask::failInput(const Tuple& input, const char* reason) {
@@ -120,7 +123,9 @@ void BoltTask::resume() {
 }
 
 inline Tree* BoltTask::treeOf(const Tuple& anchor) {
-  if (HeldSlot* slot = TupleAccess::slot(anchor)) extendHeld(*slot);
+  if (HeldSlot* slot = TupleAccess::slot(anchor)) [[unlikely]] {
+    extendHeld(*slot);
+  }
   return TupleAccess::tree(anchor);
 }
 
@@ -128,9 +133,9 @@ inline Tree* BoltTask::treeOf(const Tuple& anchor) {
                                                   const Tuple& anchor, Descent descent) {
   const auto index = static_cast<size_t>(stream);
   Route* route = outputs_.streams.at(index).plainRoute();
-  Tree* tree = TupleAccess::tree(anchor);
-  const bool isUsual = route != nullptr && TupleAccess::slot(anchor) == nullptr;
-  Lane* lane = isUsual ? route->laneFor(message) : nullptr;
+  Tree* tree = treeOf(anchor);
+  if (tree == nullptr) return;
+  Lane* lane = route != nullptr ? route->laneFor(message) : nullptr;
   if (lane == nullptr || lane->task() == nullptr || !lane->isClear()) [[unlikely]] {
     return passSlowly(index, message, anchor, descent, lane);
   }
@@ -143,8 +148,7 @@ inline Tree* BoltTask::treeOf(const Tuple& anchor) {
 [[gnu::noinline]] void BoltTask::passSlowly(size_t stream, const Message& message,
                                             const Tuple& anchor, Descent descent, Lane* lane) {
   const Lineage& from = anchor.lineage();
-  Passing tuple{message, descend(from, descent), treeOf(anchor)};
-  if (tuple.tree == nullptr) return;
+  Passing tuple{message, descend(from, descent), TupleAccess::tree(anchor)};
   if (lane == nullptr)
     return send(static_cast<StreamId>(stream), tuple, from.id, idOrdinal(descent));
   ++emitted_[stream];

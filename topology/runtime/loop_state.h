@@ -21,6 +21,11 @@ struct EpochSpan {
   bool operator==(const EpochSpan& other) const = default;
 };
 
+struct NestedWork {
+  Duration time{};
+  int64_t tuples = 0;
+};
+
 // What the tasks, lanes and links of one loop share.
 struct LoopState {
   const Topology& topology;
@@ -44,8 +49,8 @@ struct LoopState {
   Taps taps;
   // Each lane that has tuples queued, in the order in which they are served.
   std::deque<Lane*> waitingLanes;
-  // While a bolt is being timed, where the bolts that it calls add their own time.
-  Duration* nestedTime = nullptr;
+  // While a bolt is being timed, where the bolts that it calls add their own work.
+  NestedWork* nestedWork = nullptr;
   std::string abortReason;
 
   EpochSpan epochs() const { return {oldestEpoch, layout.epoch()}; }
