@@ -24,6 +24,8 @@ class LooseWorkers {
   Process& process(uint32_t worker) { return *slots_[worker].process; }
   // Begins a new epoch. Workers that it adds or removes are the caller's to start and stop.
   void resize(uint32_t workers, const std::map<std::string, uint32_t>& parallelism);
+  // Replaces a file of its folder.
+  void give(uint32_t worker, std::string_view file, std::string_view content) const;
 
   const proto::Secrets& secrets() const { return bundle_.secrets; }
   std::string httpUrl(uint32_t worker) const { return "http://" + addressOf(worker, 0); }
@@ -40,7 +42,6 @@ class LooseWorkers {
   };
 
   std::string addressOf(uint32_t worker, int port) const;
-  void give(uint32_t worker, std::string_view file, std::string_view content) const;
 
   Options options_;
   ScratchFolder folder_;
