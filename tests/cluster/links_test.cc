@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csignal>
 
 #include "tests/cluster/on_cluster.h"
@@ -20,7 +21,13 @@ TEST_F(Links, AConnectionThatThePeerGaveUpDuringAPartitionIsClosed) {
         {"ss", "--tcp", "--no-header", "state", "established", "src", workers.linkAddress(0)}));
   };
   const Load load("parted");
-  await("a link", [&] { return !accepted().empty(); });
+  // A connection that is still in its handshake would time out by itself.
+  await("work on the second worker", [&] {
+    const proto::Status status = workers.status(1);
+    return std::ranges::any_of(status.report().tasks(), &proto::TaskReport::executed);
+  });
+  load.awaitCatchingUp();
+  ASSERT_NE(accepted(), "");
   second.setConnected(false);
   workers.process(1).signal(SIGSTOP);
   second.resetConnections();
