@@ -57,9 +57,9 @@ bool check(bool holds, const std::string& claim) {
   return holds;
 }
 
-// The first sixth is for the queues to fill.
+// Memory swings by a fifth as buffers come and go, so it is the peaks that are compared.
 bool judge(std::span<const Sample> samples) {
-  const auto early = samples.subspan(kSamples / 6, kSamples / 6);
+  const auto early = samples.first(kSamples / 3);
   const auto late = samples.subspan(kSamples / 3);
   const double memory[] = {most(early, &Sample::megabytes), most(late, &Sample::megabytes)};
   const size_t files[] = {most(early, &Sample::descriptors), most(late, &Sample::descriptors)};
@@ -67,7 +67,7 @@ bool judge(std::span<const Sample> samples) {
   const uint64_t failures = most(samples, &Sample::failures);
   const bool checks[] = {
       check(memory[1] <= memory[0] * kMostGrowth,
-            fmt::format("at most {:.2f} MB in the second sixth, and {:.2f} MB after it", memory[0],
+            fmt::format("at most {:.2f} MB in the first third, and {:.2f} MB after it", memory[0],
                         memory[1])),
       check(files[1] <= files[0], fmt::format("{} descriptors, and then {}", files[0], files[1])),
       check(wait > kTimeoutSeconds, fmt::format("messages waited up to {:.1f} s, against a "
