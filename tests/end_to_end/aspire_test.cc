@@ -72,6 +72,43 @@ TEST(Aspire, APipelineRunsItsStagesAndBranches) {
   EXPECT_EQ(folder.read("in.dead.jsonl"), "");
 }
 
+TEST(Aspire, TwoPipelinesKeepApartThoughTheirStagesShareNames) {
+  const ScratchFolder folder;
+  for (const std::string name : {"a", "b"}) {
+    folder.write(name + ".xml", fmt::format(R"(<components>
+      <pipeline name="main">
+        <stages><stage component="mark"/><stage component="check"/><stage component="check"/></stages>
+      </pipeline>
+      <component name="check" subType="conditionalBranch">
+        <targetElement>/d</targetElement><condition type="equals" value="{}!" event="hit"/>
+      </component></components>)",
+                                            name));
+    folder.write(name + ".in", fmt::format("<d by='{0}'>a</d>\n<d by='{0}'>b</d>\n", name));
+  }
+  const Finished run = runMillrace({"run", folder.write("two.yaml", R"(
+spouts:
+  - {id: aIn, type: file, path: a.in, format: lines}
+  - {id: bIn, type: file, path: b.in, format: lines}
+bolts:
+  - {id: a, type: pipeline, file: a.xml}
+  - {id: b, type: pipeline, file: b.xml}
+  - id: mark
+    type: action
+    Ruleset: [{Name: r, FormatterArgument: [{FieldName: body, Substitution: 's|</d>|!$&|'}]}]
+  - {id: aOut, type: file, path: a.out, format: lines}
+  - {id: bOut, type: file, path: b.out, format: lines}
+streams:
+  - {from: aIn, to: a}
+  - {from: bIn, to: b}
+  - {from: a, stream: hit, to: aOut}
+  - {from: b, stream: hit, to: bOut}
+  - {from: a, to: discard}
+  - {from: b, to: discard})")});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(folder.read("a.out"), "<d by='a'>a!</d>\n");
+  EXPECT_EQ(folder.read("b.out"), "<d by='b'>b!</d>\n");
+}
+
 Finished tryComponent(std::string_view text) {
   const ScratchFolder folder;
   return runMillrace({"try", folder.write("component.xml", text)},
@@ -111,6 +148,11 @@ TEST(Aspire, MistakesAreNamedWithTheirLine) {
        "component.xml:3:"},
       {"<pipeline name='p'>\n<stages><stage/></stages></pipeline>", "xml:2: stage: \"component\""},
       {"<pipeline name='p'><script>job | a</script></pipeline>", "scripted pipeline"},
+      {"<components><pipeline name='p'><stages><stage component='b'/></stages><branches>"
+       "<branch event='e' pipelineManager='/x/m'/></branches></pipeline>" +
+           branchWith("<targetElement>/a</targetElement><condition type='empty' event='e'/>") +
+           "</components>",
+       "no default pipeline of the manager \"/x/m\""},
   };
   for (const auto& [text, problem] : cases) {
     const Finished run = tryComponent(text);

@@ -15,10 +15,16 @@ std::string_view managerName(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+// What all of a topology's pipelines have made of each name so far.
+struct Stages {
+  std::map<std::string, int> uses;
+  std::set<std::string> imported;
+};
+
 class Expansion {
  public:
-  Expansion(const PipelineUse& use, Draft& draft, Problems& problems)
-      : use_(use), draft_(draft), problems_(problems) {}
+  Expansion(const PipelineUse& use, Stages& stages, Draft& draft, Problems& problems)
+      : use_(use), stages_(stages), draft_(draft), problems_(problems) {}
 
   std::vector<Wire> run() {
     std::vector<Wire> outer = std::exchange(draft_.wires, {});
@@ -80,6 +86,15 @@ class Expansion {
       if (pipeline.manager.empty()) unmanaged = &pipeline;
     }
     if (unmanaged != nullptr) return enter(*unmanaged);
+    if (branch.pipeline.empty()) {
+      // With no manager either, the importer has said what is missing.
+      if (branch.manager.empty()) return {};
+      problems_.error(branch.place,
+                      fmt::format("found no default pipeline of the manager \"{}\"; add the file "
+                                  "that holds it to \"file\", or name a pipeline",
+                                  branch.manager));
+      return {};
+    }
     if (draft_.find(branch.pipeline) != nullptr) return branch.pipeline;
     problems_.error(branch.place,
                     fmt::format("no pipeline or bolt is called \"{}\"; add the file that holds it "
@@ -90,25 +105,37 @@ class Expansion {
 
   // Each use of a component is a bolt of its own, since each leads somewhere else.
   std::string stageBolt(const Pipeline::Stage& stage, const Pipeline& pipeline) {
-    if (const ComponentDefinition* known = draft_.find(stage.bolt)) {
-      const int earlierUses = uses_[stage.bolt]++;
-      if (earlierUses == 0) return stage.bolt;
-      ComponentDefinition copy = *known;
-      copy.id = fmt::format("{}.{}.{}", pipeline.name, stage.bolt, earlierUses + 1);
-      if (draft_.doubtful.contains(stage.bolt)) draft_.doubtful.insert(copy.id);
-      return draft_.components.emplace_back(std::move(copy)).id;
+    const int use = ++stages_.uses[stage.bolt];
+    const std::string id =
+        use == 1 ? stage.bolt : fmt::format("{}.{}.{}", pipeline.name, stage.bolt, use);
+    if (const ImportedBolt* bolt = toImport(stage.bolt)) {
+      draft_.add({.id = id, .typeName = bolt->type, .config = bolt->config}, problems_);
+      stages_.imported.insert(stage.bolt);
+      importedAs_[stage.bolt] = id;
+      return draft_.find(id) != nullptr ? id : "";
     }
-    const auto& bolts = use_.imported.bolts;
-    if (const auto bolt = std::ranges::find(bolts, stage.bolt, &ImportedBolt::id);
-        bolt != bolts.end()) {
-      draft_.add({.id = bolt->id, .typeName = bolt->type, .config = bolt->config}, problems_);
-      ++uses_[stage.bolt];
-      return draft_.find(bolt->id) != nullptr ? bolt->id : "";
+    const ComponentDefinition* known =
+        draft_.find(importedAs_.contains(stage.bolt) ? importedAs_[stage.bolt] : stage.bolt);
+    if (known == nullptr) {
+      problems_.error(stage.place,
+                      fmt::format("no bolt is called \"{0}\"; add one to the topology's bolts with "
+                                  "id: {0}",
+                                  stage.bolt));
+      return {};
     }
-    problems_.error(stage.place, fmt::format("no bolt is called \"{0}\"; add one to the topology's "
-                                             "bolts with id: {0}",
-                                             stage.bolt));
-    return {};
+    if (use == 1) return id;
+    if (draft_.doubtful.contains(known->id)) draft_.doubtful.insert(id);
+    ComponentDefinition copy = *known;
+    copy.id = id;
+    return draft_.components.emplace_back(std::move(copy)).id;
+  }
+
+  // The topology's own bolt of that name prevails, but not one from another entry's files.
+  const ImportedBolt* toImport(const std::string& name) const {
+    const bool isTopologys = draft_.find(name) != nullptr && !stages_.imported.contains(name);
+    if (isTopologys || importedAs_.contains(name)) return nullptr;
+    const auto found = std::ranges::find(use_.imported.bolts, name, &ImportedBolt::id);
+    return found != use_.imported.bolts.end() ? &*found : nullptr;
   }
 
   // Wires a pipeline, once, and returns its first bolt.
@@ -170,17 +197,25 @@ class Expansion {
   }
 
   const PipelineUse& use_;
+  Stages& stages_;
   Draft& draft_;
   Problems& problems_;
   std::map<const Pipeline*, std::string> entries_;
-  std::map<std::string, int> uses_;
+  // The id of the first bolt made from each component of this entry's files.
+  std::map<std::string, std::string> importedAs_;
   std::vector<Exit> exits_;
 };
 
 }  // namespace
 
-std::vector<Wire> expandPipeline(const PipelineUse& use, Draft& draft, Problems& problems) {
-  return Expansion(use, draft, problems).run();
+std::vector<Wire> expandPipelines(std::span<const PipelineUse> uses, Draft& draft,
+                                  Problems& problems) {
+  Stages stages;
+  std::vector<Wire> loose;
+  for (const PipelineUse& use : uses) {
+    std::ranges::move(Expansion(use, stages, draft, problems).run(), std::back_inserter(loose));
+  }
+  return loose;
 }
 
 }  // namespace millrace

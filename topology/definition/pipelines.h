@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "topology/api/importer.h"
 #include "topology/definition/draft.h"
 
@@ -14,9 +16,10 @@ struct PipelineUse {
   Place place;
 };
 
-// Wires the stages to each other, and rewrites the streams that lead to or from `use.id`. A stage
+// Wires the stages to each other, and rewrites the streams that lead to or from each id. A stage
 // is a bolt of the draft, or else a component of the imported files. Returns the streams that
 // leave the graph with nothing to consume them, each with no `to`.
-std::vector<Wire> expandPipeline(const PipelineUse& use, Draft& draft, Problems& problems);
+std::vector<Wire> expandPipelines(std::span<const PipelineUse> uses, Draft& draft,
+                                  Problems& problems);
 
 }  // namespace millrace

@@ -188,7 +188,7 @@ Draft readTopology(const Setting& root, Problems& problems) {
       pipelines.push_back(*std::move(use));
     }
   }
-  for (const PipelineUse& use : pipelines) expandPipeline(use, draft, problems);
+  expandPipelines(pipelines, draft, problems);
   return draft;
 }
 

@@ -38,7 +38,7 @@ std::optional<TrialDraft> loneBolt(Draft draft) {
 
 TrialDraft lonePipeline(const PipelineUse& use, Draft draft, Problems& problems) {
   TrialDraft trial = fedBySamples(std::move(draft), use.id);
-  for (Wire& loose : expandPipeline(use, trial.draft, problems)) {
+  for (Wire& loose : expandPipelines({&use, 1}, trial.draft, problems)) {
     loose.to = kDiscardName;
     trial.draft.wires.push_back(std::move(loose));
   }
