@@ -40,6 +40,7 @@ constexpr Refusal kRefusals[] = {
     {"(?&", kNoRecursion},
     {"\\k", kNoBackReference},
     {"\\g", kNoBackReference},
+    {"\\C", "\\C is not supported, since it can cut a character in two; write (?s:.)"},
     {"\\G", "\\G is not supported; leave it out, since each match starts after the last"},
     {"\\K", "\\K is not supported; put the part you want in a group"},
 };

@@ -80,6 +80,7 @@ TEST(Regex, RefusesWhatItCannotDoWithARewrite) {
       {"a++", "possessive"},
       {"[a-z&&[^m]]", "intersecting"},
       {R"(a\Kb)", "\\K is not supported"},
+      {R"(a\C)", "cut a character"},
       {"(a(?R))", "recursion"},
       {"(?U)a", "flag U"},
       {"(a", "missing )"},

@@ -107,6 +107,26 @@ TEST(RateLimit, KeepsToItsRateAfterOneSecondsWorth) {
   EXPECT_EQ(taken, 110);
 }
 
+TEST(Taps, CutALongBodyWithoutCallingItsBytesText) {
+  proto::Command command;
+  proto::TapOrder& order = *command.add_taps();
+  order.set_component("bolt");
+  order.set_per_second(10);
+  Taps taps;
+  taps.follow(command);
+  for (const BodyType type : {BodyType::kBytes, BodyType::kObject}) {
+    taps.offer("bolt", "default", Message(Bytes::copy(std::string(9000, '\xFF')), type), at(0));
+  }
+  proto::Report report;
+  taps.moveSamplesTo(report);
+  ASSERT_EQ(report.samples_size(), 2);
+  for (const proto::TapSample& sample : report.samples()) {
+    EXPECT_THAT(sample.json_line(), testing::HasSubstr("the body has 9000 bytes"));
+    EXPECT_THAT(sample.json_line(), testing::HasSubstr(R"("body_base64":"////)"));
+    EXPECT_LT(sample.json_line().size(), 6000);
+  }
+}
+
 TEST(TapDesk, ClosesTheTapsThatNobodyReadsAndRefusesTooMany) {
   TapDesk desk;
   proto::TapOrder order;

@@ -20,7 +20,8 @@ std::string sampleOf(std::string_view component, std::string_view stream, Messag
     note = fmt::format("the body has {} bytes", message.body().size());
     keys.push_back({"cut", note});
     std::string scratch;
-    const BodyType type = message.type() == BodyType::kBytes ? BodyType::kBytes : BodyType::kText;
+    const bool isEncoded = message.type() == BodyType::kMap || message.type() == BodyType::kStream;
+    const BodyType type = isEncoded ? BodyType::kText : message.type();
     message.setBody(Bytes::adopt(excerpt(bodyText(message, scratch), kLongestBody)), type);
   }
   std::string line;
