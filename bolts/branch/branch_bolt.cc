@@ -58,7 +58,6 @@ class BranchBolt final : public Bolt {
     }
     defaults_ = &collector.ruleCounter("default", "hit");
     errors_ = &collector.ruleCounter("onError", "hit");
-
     explaining_ = collector.explaining();
   }
 
@@ -138,7 +137,6 @@ class BranchBolt final : public Bolt {
   StreamId onError_{};
   uint64_t* defaults_ = nullptr;
   uint64_t* errors_ = nullptr;
-
   bool explaining_ = false;
 };
 

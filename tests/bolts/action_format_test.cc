@@ -252,6 +252,39 @@ TEST(Formatter, ValuesStayText) {
       HasSubstr("expected a number"));
 }
 
+// A piece with an edit is put together in another way, which copies every value as it goes.
+TEST(Formatter, FillsATemplateAlikeWithAndWithoutAnEdit) {
+  constexpr std::string_view kProperties =
+      R"("properties":{"n":7,"long":9007199254740993,"real":0.1,"s":"é<\"","none":null})";
+  constexpr std::string_view kTemplate =
+      "##n##,##long####s####JMSPriority##é##real####none####absent####body####n####body##";
+  for (const std::string_view body : {R"("body":"é&")", R"("body":"")", R"("body_base64":"w6k=")",
+                                      R"("body_base64":"/w==")", R"("body":[1,"<"])"}) {
+    const std::string input = fmt::format("{{{},{}}}", kProperties, body);
+    for (const std::string_view field : {"body", "p"}) {
+      for (const std::string_view escape : {"none", "xml", "json"}) {
+        const std::string keys =
+            fmt::format("FieldName: {}, Escape: {}, Template: '{}'", field, escape, kTemplate);
+        EXPECT_EQ(formatted(formatter("{" + keys + "}"), input),
+                  formatted(formatter("{" + keys + ", Substitution: s/never/x/}"), input));
+      }
+    }
+  }
+  EXPECT_THAT(formatted(formatter(fmt::format("{{FieldName: body, Template: '{}'}}", kTemplate)),
+                        fmt::format(R"({{{},"body":"b"}})", kProperties)),
+              HasSubstr(R"("body":"7,9007199254740993é<\"4é0.1b7b")"));
+}
+
+TEST(Formatter, TakesAsTextACharacterThatTwoPartsShare) {
+  const std::string halves =
+      "{FieldName: p, Template: ['[', '##c3##', '##a9##', ']'], "
+      "Substitution: ['', 's//:=decode/e', 's//:=decode/e']}";
+  EXPECT_THAT(formatted(formatter(halves), R"({"properties":{"c3":"%C3","a9":"%A9"}})"),
+              HasSubstr(R"("p":"[é]")"));
+  EXPECT_THAT(formatted(formatter(halves), R"({"properties":{"c3":"%A9","a9":"%C3"}})"),
+              HasSubstr("UTF-8"));
+}
+
 TEST(Formatter, MistakesAreNamedAtLoad) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"{Template: x}", "\"FieldName\" is missing"},

@@ -317,6 +317,29 @@ TEST(Select, PausesWhileItsOutlinkIsFull) {
   }
 }
 
+TEST(Split, GivesTheSameItemsAtAOneByteEndByEitherPath) {
+  std::mt19937 random(20270104);  // NOLINT(bugprone-random-generator-seed)
+  constexpr std::string_view kParts[] = {
+      ";", ";", "a", "é", "\xEF\xBB\xBF", "twenty letters long."};
+  int failures = 0;
+  for (int round = 0; round < 5000; ++round) {
+    std::string text;
+    for (size_t count = random() % 60; count > 0; --count) text += kParts[random() % 6];
+    SplitOptions options{.end = {random() % 8 == 0 ? "\xA9" : ";"},
+                         .offHead = static_cast<int32_t>(random() % 3) - 1,
+                         .offTail = static_cast<int32_t>(random() % 4) - 1,
+                         .textMode = static_cast<int>(random() % 2)};
+    if (round % 2 == 0) options.mostItemBytes.bytes = 1 + random() % (text.size() + 2);
+    const Texts fast = selected(*makeSplitSelector(options), textWith(text));
+    // Any limit on the count leaves it to the general path.
+    options.mostItems = INT64_MAX;
+    ASSERT_EQ(fast, selected(*makeSplitSelector(options), textWith(text))) << "round " << round;
+    failures += isError(fast);
+  }
+  EXPECT_GT(failures, 250);
+  EXPECT_LT(failures, 2500);
+}
+
 TEST(Split, GivesTheSameItemsInPiecesAsWhole) {
   std::mt19937 random(20270104);  // NOLINT(bugprone-random-generator-seed)
   const auto someOf = [&](size_t most) {

@@ -71,6 +71,27 @@ TEST(RunPattern, AgreesWithTheEngineOnAnyBytes) {
   EXPECT_GT(shortcuts, 500);
 }
 
+// A text of each size fills its buffer, so that a sanitizer sees a read beyond it.
+TEST(Needle, IsFoundAtEveryPlaceInATextOfEverySize) {
+  for (const std::string& literal : {std::string("x"), "x" + std::string(20, '-') + "y"}) {
+    const Regex contains = *Regex::parse(literal);
+    const Regex surrounds = *Regex::parse(".*" + literal + ".*");
+    const Needle needle(literal);
+    for (size_t size = 0; size < 320; ++size) {
+      const std::vector<char> blank(size, '-');
+      ASSERT_FALSE(surrounds.matchesWhole({blank.data(), size})) << size;
+      for (size_t at = 0; at + literal.size() <= size; ++at) {
+        std::vector<char> bytes = blank;
+        literal.copy(&bytes[at], literal.size());
+        const std::string_view text(bytes.data(), size);
+        ASSERT_EQ(needle.findIn(text), at) << size;
+        ASSERT_TRUE(contains.search(text) && surrounds.matchesWhole(text)) << at << " of " << size;
+        ASSERT_EQ(contains.matchesWhole(text), size == literal.size());
+      }
+    }
+  }
+}
+
 TEST(RunPattern, FindsTextWhereTheStandardLibraryDoes) {
   constexpr std::string_view kParts[] = {"a", "a", "b", "\xff", "cccccccccccccccccccccccccccccc"};
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)

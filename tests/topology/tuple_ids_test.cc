@@ -7,7 +7,7 @@ namespace millrace::test {
 namespace {
 
 // What reaches the end of a chain of bolts that each have a task on every worker.
-std::vector<std::string> lineagesOn(uint32_t workers) {
+std::vector<std::string> lineagesOn(uint32_t workers, bool holds) {
   Script script;
   std::vector<std::string> seen;
   TopologyBuilder builder("test");
@@ -23,10 +23,11 @@ std::vector<std::string> lineagesOn(uint32_t workers) {
       out.emitItem(kFirstStream, Message(), input, item, item == 1);
     out.ack(input);
   });
-  add("twice", "split", [](const Tuple& input, Collector& out) {
+  add("twice", "split", [holds](const Tuple& input, Collector& out) {
     out.forward(kFirstStream, input.message(), input);
-    out.emit(kFirstStream, input.message(), input);
-    out.ack(input);
+    HeldTuple held = holds ? out.hold(input) : HeldTuple();
+    out.emit(kFirstStream, input.message(), holds ? *held : input);
+    holds ? held.ack() : out.ack(input);
   });
   add("out", "twice", [&](const Tuple& input, Collector& out) {
     const Lineage& its = input.lineage();
@@ -43,14 +44,15 @@ std::vector<std::string> lineagesOn(uint32_t workers) {
 
 // Brokers drop repeats by these ids, across an upgrade too. They are what 0.1.0 gives.
 TEST(TupleIds, NeverChange) {
-  for (const uint32_t workers : {1, 3}) {
-    EXPECT_THAT(lineagesOn(workers), testing::UnorderedElementsAre(
-                                         "76852fdd86bd2746b242df4cf0891789 0.0",
-                                         "5502fbe8bf4bcdc1dc8709762aaa7e8e 0.0 derived",
-                                         "f0d3e20e9052b5dbf6537e94ea28c3bb 531.0 derived",
-                                         "c3505071b5a1e5b4cae1296b743c0672 531.0 derived",
-                                         "6d469cc6cd4428140889d9698957562f 531.1 last derived",
-                                         "190901ef61f607104477cb0fdff0e9b4 531.1 last derived"));
+  for (const auto& [workers, holds] : {std::pair(1U, false), {1U, true}, {3U, false}, {3U, true}}) {
+    EXPECT_THAT(
+        lineagesOn(workers, holds),
+        testing::UnorderedElementsAre("76852fdd86bd2746b242df4cf0891789 0.0",
+                                      "5502fbe8bf4bcdc1dc8709762aaa7e8e 0.0 derived",
+                                      "f0d3e20e9052b5dbf6537e94ea28c3bb 531.0 derived",
+                                      "c3505071b5a1e5b4cae1296b743c0672 531.0 derived",
+                                      "6d469cc6cd4428140889d9698957562f 531.1 last derived",
+                                      "190901ef61f607104477cb0fdff0e9b4 531.1 last derived"));
   }
 }
 

@@ -67,7 +67,6 @@ void Executor::openSpouts() {
 void Executor::rescale(Layout layout) {
   if (closed_ || layout.epoch() <= state_.layout.epoch()) return;
   state_.layout = std::move(layout);
-
   switchboard_->addEpoch();
   openBolts();
   hasWork_ = true;
