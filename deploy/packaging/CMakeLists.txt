@@ -24,6 +24,9 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md)
 install(FILES ${pages} DESTINATION ${share}/doc/millrace)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION ${share}/doc/millrace PATTERN build EXCLUDE PATTERN *.dead.jsonl EXCLUDE)
+# Where the pages' links lead.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy/prometheus ${PROJECT_SOURCE_DIR}/deploy/grafana
+        DESTINATION ${share}/doc/millrace/deploy FILES_MATCHING PATTERN *.yml PATTERN *.json)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME millrace)
