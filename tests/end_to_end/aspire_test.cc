@@ -72,6 +72,15 @@ TEST(Aspire, APipelineRunsItsStagesAndBranches) {
   EXPECT_EQ(folder.read("in.dead.jsonl"), "");
 }
 
+TEST(Aspire, ABranchCanBePickedFromAnApplicationWithPipelines) {
+  const ScratchFolder folder;
+  folder.write("books.xml", kApplication);
+  const Finished run =
+      runMillrace({"try", folder.write("bolt.yaml", "{file: books.xml, component: byKind}")},
+                  {.input = R"({"body":"<doc><kind>brief</kind></doc>"})"});
+  EXPECT_THAT(run.out, HasSubstr(R"("stream":"onBrief")")) << run.err;
+}
+
 TEST(Aspire, TwoPipelinesKeepApartThoughTheirStagesShareNames) {
   const ScratchFolder folder;
   for (const std::string name : {"a", "b"}) {

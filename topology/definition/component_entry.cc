@@ -136,7 +136,7 @@ std::optional<PipelineUse> readComponentEntry(const Setting& entry, ComponentKin
   } else if (auto imported = importFiles(read.files, given.place("file"), problems); !imported) {
     component.typeName.clear();
   } else if (sameKey(read.type, "pipeline") ||
-             (read.type.empty() && !imported->pipelines.empty())) {
+             (read.type.empty() && read.component.empty() && !imported->pipelines.empty())) {
     for (const Setting& member : component.config.children) {
       problems.error(member.place, "a pipeline has no such key; set it on the bolt of a stage");
     }
