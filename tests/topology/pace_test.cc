@@ -39,5 +39,14 @@ TEST(Pace, ReadsTheClockSeldomAmongQuickStepsAndStillEndsTheSlice) {
   EXPECT_TRUE(quick.sliceIsOver());
 }
 
+// Or else a run of them could keep the loop from its heartbeats.
+TEST(Pace, SeesALargeMessageAtOnceAfterQuickSteps) {
+  Pace quick = pace();
+  for (int step = 0; step < 1000; ++step) ASSERT_FALSE(quick.sliceIsOver());
+  quick.noteMessage(size_t{1} << 20);
+  now += milliseconds(2);
+  EXPECT_TRUE(quick.sliceIsOver());
+}
+
 }  // namespace
 }  // namespace millrace

@@ -33,6 +33,10 @@ class Pace {
     untilRead_ = stride_ = 1;
   }
   bool sliceIsOver() { return --untilRead_ == 0 && readClock(); }
+  // A large message may be slow, however quick the steps before it were.
+  void noteMessage(size_t bytes) {
+    if (bytes > kMostQuickBytes) untilRead_ = 1;
+  }
 
   void noteWait(TimePoint from, TimePoint until) {
     if (until > from) waited_ += until - from;
@@ -60,6 +64,7 @@ class Pace {
   }
 
   static constexpr uint32_t kLongestStride = 32;
+  static constexpr size_t kMostQuickBytes = size_t{64} << 10;
   static constexpr Duration kSlice = std::chrono::milliseconds(2);
   static constexpr Duration kWindow = std::chrono::milliseconds(20);
 

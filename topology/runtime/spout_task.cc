@@ -65,6 +65,7 @@ void SpoutTask::emit(StreamId stream, const Message& message, MessageId id) {
     send(stream, tuple, stable ? idOfText(sourceId) : TupleId{incarnation_, attempt}, 0);
   }
   message.setParsed({});
+  state_.pace.noteMessage(message.body().size());
   state_.trees.release(tree);
 }
 
