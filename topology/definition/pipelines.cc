@@ -106,7 +106,7 @@ class Expansion {
   // Each use of a component is a bolt of its own, since each leads somewhere else.
   std::string stageBolt(const Pipeline::Stage& stage, const Pipeline& pipeline) {
     const int use = ++stages_.uses[stage.bolt];
-    const std::string id =
+    std::string id =
         use == 1 ? stage.bolt : fmt::format("{}.{}.{}", pipeline.name, stage.bolt, use);
     if (const ImportedBolt* bolt = toImport(stage.bolt)) {
       draft_.add({.id = id, .typeName = bolt->type, .config = bolt->config}, problems_);
