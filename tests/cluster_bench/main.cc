@@ -10,7 +10,7 @@
 #include "tests/cluster_rig/loose_workers.h"
 #include "tests/cluster_rig/nomad_cluster.h"
 #include "tests/cluster_rig/usage.h"
-#include "topology/runtime/layout.h"
+#include "topology/flow/layout.h"
 
 namespace millrace::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "topology/config/sources.h"
 #include "topology/definition/topology_file.h"
-#include "topology/runtime/layout.h"
+#include "topology/flow/layout.h"
 
 namespace millrace::test {
 namespace {

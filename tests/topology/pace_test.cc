@@ -1,4 +1,4 @@
-#include "topology/runtime/pace.h"
+#include "topology/flow/pace.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "topology/runtime/loop_state.h"
+#include "topology/flow/loop_state.h"
 #include "topology/transport/network.h"
 
 namespace millrace {

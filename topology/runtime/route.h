@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "topology/flow/lane.h"
 #include "topology/message/field.h"
-#include "topology/runtime/lane.h"
 #include "topology/tracking/tuple_ids.h"
 
 namespace millrace {

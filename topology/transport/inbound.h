@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "topology/runtime/lane.h"
+#include "topology/flow/lane.h"
 #include "topology/transport/tuple_columns.h"
 
 namespace millrace {

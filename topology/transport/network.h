@@ -4,7 +4,7 @@
 #include <string>
 
 #include "topology/base/bytes.h"
-#include "topology/runtime/layout.h"
+#include "topology/flow/layout.h"
 
 namespace millrace {
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "topology/base/slots.h"
-#include "topology/runtime/lane.h"
+#include "topology/flow/lane.h"
 #include "topology/transport/tuple_columns.h"
 
 namespace millrace {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "proto/frame.pb.h"
+#include "topology/flow/inlet.h"
 #include "topology/message/message_parts.h"
-#include "topology/runtime/inlet.h"
 
 // Tuples as the columns of a frame and a blob.
 namespace millrace {

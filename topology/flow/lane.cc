@@ -1,4 +1,4 @@
-#include "topology/runtime/lane.h"
+#include "topology/flow/lane.h"
 
 namespace millrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "topology/runtime/layout.h"
+#include "topology/flow/layout.h"
 
 #include <algorithm>
 

@@ -3,10 +3,10 @@
 #include <deque>
 #include <functional>
 
+#include "topology/flow/layout.h"
+#include "topology/flow/pace.h"
 #include "topology/metrics/failure_log.h"
 #include "topology/metrics/taps.h"
-#include "topology/runtime/layout.h"
-#include "topology/runtime/pace.h"
 #include "topology/tracking/joins.h"
 
 namespace millrace {

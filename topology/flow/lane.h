@@ -3,8 +3,8 @@
 #include <deque>
 #include <optional>
 
-#include "topology/runtime/inlet.h"
-#include "topology/runtime/loop_state.h"
+#include "topology/flow/inlet.h"
+#include "topology/flow/loop_state.h"
 
 namespace millrace {
 
