@@ -26,9 +26,11 @@ run_suites() {
   export TSAN_OPTIONS="log_path=$reports/thread suppressions=$PWD/$folder/suppressions"
   export ASAN_OPTIONS="log_path=$reports/address"
   export UBSAN_OPTIONS="log_path=$reports/undefined print_stacktrace=1"
-  # The sanitizer's own memory is more than that one test allows.
+  # The sanitizer's own memory is more than the first allows. In the second, libxml2 leaks the
+  # node set that it drops.
+  local left_out='*LargerThanTheMemory*:*MoreNodesThanLibxml2CanHold'
   for suite in "$@"; do
-    "$folder/${suite}_tests" --gtest_brief=1 --gtest_filter='-*LargerThanTheMemory*' || status=1
+    "$folder/${suite}_tests" --gtest_brief=1 --gtest_filter="-$left_out" || status=1
   done
   if grep -r . "$reports" -h; then status=1; fi
   return "$status"
