@@ -66,7 +66,10 @@ bool isDigit(char c) {
 class Scanner {
  public:
   Scanner(std::string_view text, std::vector<Node>& nodes)
-      : nodes_(nodes), text_(text.data()), end_(text_ + text.size()), lastQuote_(text_ + std::min(text.rfind('"'), text.size())) {}
+      : nodes_(nodes),
+        text_(text.data()),
+        end_(text_ + text.size()),
+        lastQuote_(text_ + std::min(text.rfind('"'), text.size())) {}
 
   bool document() {
     return value(skipSpace(text_), {}, std::min(kMostScannedDepth, most(LimitKey::kJsonDepth))) ==
