@@ -184,7 +184,10 @@ class Scanner {
     const char* at = skipSpace(start + 1);
     for (bool hasMore = *at != kCloser; hasMore; ++count) {
       Key key;
-      if (kType == Type::kObject && !(at = readKey(at, key))) return nullptr;
+      if constexpr (kType == Type::kObject) {
+        at = readKey(at, key);
+        if (!at) return nullptr;
+      }
       at = value(at, key, levels - 1);
       if (!at || at == end_) return nullptr;
       at = skipSpace(at);

@@ -32,7 +32,7 @@ class Slots {
   // Leaves a default value in the slot.
   void release(uint32_t index) {
     std::destroy_at(&values_[index]);
-    ::new (&values_[index]) T{};
+    std::construct_at(&values_[index]);
     free_.push_back(index);
   }
 
