@@ -101,11 +101,30 @@ TEST(CommandAction, MistakesAreNamedAtLoad) {
       {"[]", "give a list"},
       {"wc -l", "give a list"},
       {"['##program##']", "can't choose the program"},
-      {"[/bin/bash, -ec, 'echo ##v##']", "the shell would run a variable's value"},
-      {"[env, sh, -c, 'echo ##v##']", "the shell would run a variable's value"},
   };
   for (const auto& [command, problem] : cases) {
     EXPECT_THAT(problemsOf(running(command)), HasSubstr(problem)) << command;
+  }
+}
+
+TEST(CommandAction, RefusesAVariableInAScript) {
+  for (const std::string_view command :
+       {"[/bin/bash, -ec, 'echo ##v##']", "[env, sh, -c, 'echo ##v##']",
+        "[sh, -c, -e, 'echo ##v##']", "[sh, -c, --, 'echo ##v##']", "[bash, -Ec, 'echo ##v##']",
+        "[bash, -o, pipefail, -c, 'echo ##v##']", "[bash, -c, -o, pipefail, 'echo ##v##']",
+        "[python3, -uc, 'print(##v##)']", "[python3, -W, ignore, '-cprint(##v##)']",
+        "[perl, -e, 1, -ne, 'print ##v##']", "[ruby, -r, json, -e, 'puts ##v##']",
+        "[node, '--eval=##v##']", "[php, -r, 'echo ##v##;']"}) {
+    EXPECT_THAT(problemsOf(running(command)), HasSubstr("would be run as a script")) << command;
+  }
+}
+
+TEST(CommandAction, TakesAVariableThatIsAScriptsArgument) {
+  for (const std::string_view command :
+       {"[sh, -c, 'grep \"$@\"', --, -c, '##v##']", "[sh, /opt/count, -c, '##v##']",
+        "[python3, -u, /opt/count, -c, '##v##']", "[python3, -mcalendar, '##v##']",
+        "[perl, -e, 'print @ARGV', '##v##']", "[grep, -c, '##v##']"}) {
+    EXPECT_EQ(problemsOf(running(command)), "") << command;
   }
 }
 

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "bolts/action/built_in/exchange.h"
-#include "formats/regex/regex.h"
+#include "bolts/action/built_in/inline_script.h"
 #include "topology/api/child_process.h"
 #include "topology/base/log.h"
 #include "topology/base/text.h"
@@ -16,19 +16,6 @@ namespace {
 
 // A program says why it failed at the end of what it prints.
 constexpr size_t kErrorOutputKept = 1000;
-
-// Finds a variable in the script of `sh -c`, where its value would be run.
-bool fillsInScript(const std::vector<Template>& arguments) {
-  const Regex shell = *Regex::parse("(^|/)(ba|da|a|k|z)?sh$");
-  const Regex scriptOption = *Regex::parse("^-[a-z]*c[a-z]*$");
-  bool afterShell = false;
-  for (size_t i = 0; i + 1 < arguments.size(); ++i) {
-    const std::string& argument = arguments[i].source();
-    if (afterShell && scriptOption.search(argument)) return !arguments[i + 1].isConstant();
-    afterShell = afterShell || shell.search(argument);
-  }
-  return false;
-}
 
 // A negative number does not.
 bool looksLikeOption(std::string_view text) {
@@ -66,8 +53,9 @@ class CommandAction final : public ExchangeAction {
     } else if (!arguments_[0].isConstant()) {
       given.error("Command", "a message can't choose the program; use variables only after it");
     } else if (fillsInScript(arguments_)) {
-      given.error("Command", R"(the shell would run a variable's value; pass it as an argument: )"
-                             R"([sh, -c, 'echo "$1"', --, '##name##'])");
+      given.error("Command",
+                  R"(a variable's value would be run as a script; pass it as an argument: )"
+                  R"([sh, -c, 'echo "$1"', --, '##name##'])");
     }
   }
 
