@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formats/characters.h"
 #include "formats/document_body.h"
 #include "topology/base/byte_block.h"
 #include "topology/base/text.h"
@@ -17,19 +18,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 // How much of the end of `text` could be the beginning of a delimiter.
 size_t partOf(std::string_view delimiter, std::string_view text) {
   return std::min(text.size(), delimiter.size());
-}
-
-size_t sizeOfFirstCharacter(std::string_view text) {
-  size_t size = 0;
-  U8_FWD_1(text.data(), size, text.size());
-  return size;
-}
-
-size_t sizeOfLastCharacter(std::string_view text) {
-  const int32_t window = std::min<size_t>(text.size(), U8_MAX_LENGTH);
-  int32_t start = window;
-  U8_BACK_1(reinterpret_cast<const uint8_t*>(text.data() + text.size() - window), 0, start);
-  return window - start;
 }
 
 // Calls `visit` with each place where `byte` stands. Unlike memchr, it does not start anew each

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "formats/characters.h"
 #include "formats/document_body.h"
 #include "formats/json/scanner.h"
 #include "formats/recycled.h"
@@ -19,9 +20,9 @@ namespace {
 Error malformed(std::string_view source, size_t offset, std::string_view problem) {
   const std::string_view before = source.substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
-  const auto characters = std::ranges::count_if(line, [](char c) { return !U8_IS_TRAIL(c); });
   return Error{fmt::format("malformed JSON at line {}, column {}: {}",
-                           std::ranges::count(before, '\n') + 1, characters + 1, problem)};
+                           std::ranges::count(before, '\n') + 1, characterCount(line) + 1,
+                           problem)};
 }
 
 size_t firstNonUtf8(std::string_view text) {

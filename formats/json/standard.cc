@@ -1,9 +1,8 @@
 // Evaluates RFC 9535 queries. A mistake unwinds as an Error, which `find` catches.
 
-#include <unicode/utf8.h>
-
 #include <algorithm>
 
+#include "formats/characters.h"
 #include "formats/expression/node.h"
 #include "formats/json/comparison.h"
 #include "formats/json/query.h"
@@ -122,8 +121,7 @@ class Evaluation {
   static Comparable length(const Comparable& value) {
     if (!value.exists || value.type < Type::kString) return {};
     if (value.type != Type::kString) return Comparable::count(value.node->memberCount);
-    return Comparable::count(
-        std::ranges::count_if(value.text, [](char c) { return !U8_IS_TRAIL(c); }));
+    return Comparable::count(characterCount(value.text));
   }
 
   Comparable value(Term& term, const Node& current, Escape escape = Escape::kNone) {

@@ -8,13 +8,9 @@
 
 #include "formats/xml/parser.h"
 #include "formats/xml/xpath_tokens.h"
+#include "topology/base/free_with.h"
 
 namespace millrace::xml {
-
-template <auto Free>
-struct FreeWith {
-  void operator()(auto* object) const { Free(object); }
-};
 
 using XPathResult = std::unique_ptr<xmlXPathObject, FreeWith<xmlXPathFreeObject>>;
 

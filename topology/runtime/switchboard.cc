@@ -79,8 +79,11 @@ void Switchboard::addRouting(uint32_t component, Epoch& epoch) {
 void Switchboard::connect(Route& route, Epoch& epoch) {
   for (uint32_t task = 0; task < route.taskCount(); ++task) {
     Inlet& inlet = inletFor(route.edge(), task, epoch.layout);
-    epoch.isGated&& route.keepsOrder() ? route.lane(task).redirect(epoch.gate, kRoomAtGate)
-                                       : route.lane(task).redirect(inlet);
+    if (epoch.isGated && route.keepsOrder()) {
+      route.lane(task).redirect(epoch.gate, kRoomAtGate);
+    } else {
+      route.lane(task).redirect(inlet);
+    }
   }
 }
 

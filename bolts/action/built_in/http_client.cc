@@ -7,17 +7,14 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "topology/base/free_with.h"
+
 namespace millrace {
 namespace {
 
-template <auto Free>
-struct Freeing {
-  void operator()(auto* handle) const { Free(handle); }
-};
-
 struct Transfer {
-  std::unique_ptr<curl_slist, Freeing<curl_slist_free_all>> headers;
-  std::unique_ptr<CURL, Freeing<curl_easy_cleanup>> handle{curl_easy_init()};
+  std::unique_ptr<curl_slist, FreeWith<curl_slist_free_all>> headers;
+  std::unique_ptr<CURL, FreeWith<curl_easy_cleanup>> handle{curl_easy_init()};
   std::array<char, CURL_ERROR_SIZE> error{};
   size_t longestReply = 0;
   HttpReply reply;
@@ -147,7 +144,7 @@ class HttpClient::State {
   // libcurl calls back as it shuts down, so these two outlive it.
   std::unique_ptr<Timer> timer_;
   std::unordered_map<curl_socket_t, std::unique_ptr<Watch>> watches_;
-  std::unique_ptr<CURLM, Freeing<curl_multi_cleanup>> multi_;
+  std::unique_ptr<CURLM, FreeWith<curl_multi_cleanup>> multi_;
   std::unordered_map<CURL*, std::unique_ptr<Transfer>> transfers_;
 };
 
@@ -159,12 +156,12 @@ void HttpClient::send(const HttpRequest& request, Done done) {
 }
 
 Result<std::string> HttpClient::originOf(const std::string& url) {
-  const std::unique_ptr<CURLU, Freeing<curl_url_cleanup>> parts(curl_url());
+  const std::unique_ptr<CURLU, FreeWith<curl_url_cleanup>> parts(curl_url());
   const CURLUcode parsed = curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0);
   const auto part = [&](CURLUPart which) {
     char* text = nullptr;
     curl_url_get(parts.get(), which, &text, 0);
-    const std::unique_ptr<char, Freeing<curl_free>> owner(text);
+    const std::unique_ptr<char, FreeWith<curl_free>> owner(text);
     return std::string(text != nullptr ? text : "");
   };
   const std::string form = "write it as https://host/path";

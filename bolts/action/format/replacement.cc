@@ -1,9 +1,8 @@
 #include "bolts/action/format/replacement.h"
 
-#include <unicode/utf8.h>
-
 #include <utility>
 
+#include "formats/characters.h"
 #include "topology/base/text.h"
 
 namespace millrace {
@@ -13,12 +12,6 @@ using Source = MarkedText::Source;
 
 // A replacement that comes from the message could otherwise square the message's size.
 constexpr size_t kMostGrowth = size_t{256} << 20;
-
-size_t firstCharacterSize(std::string_view text) {
-  size_t size = std::min<size_t>(text.size(), 1);
-  while (size < text.size() && U8_IS_TRAIL(text[size])) ++size;
-  return size;
-}
 
 }  // namespace
 
@@ -70,7 +63,7 @@ void Replacement::expand(const RegexMatches& match, const MarkedText& from, Mark
     if (step.first != LetterCase::kAsItIs) first = step.first;
     const auto add = [&](std::string_view text, Source source) {
       if (first != LetterCase::kAsItIs && !text.empty()) {
-        const size_t size = firstCharacterSize(text);
+        const size_t size = sizeOfFirstCharacter(text);
         out.append(inLetterCase(text.substr(0, size), std::exchange(first, LetterCase::kAsItIs)),
                    source);
         text.remove_prefix(size);
