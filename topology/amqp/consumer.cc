@@ -13,6 +13,8 @@ namespace {
 
 using QueueKind = RabbitManagement::QueueKind;
 
+// Under an alarm RabbitMQ takes no request, and reading a subscription may be what ends the alarm.
+constexpr Duration kLongestWaitToBind = std::chrono::seconds(2);
 constexpr uint64_t kSelectorFilter = 0x0000468C00000004;
 constexpr std::string_view kNoSelectors =
     "it does not apply JMS selectors, and would deliver every message";
@@ -61,7 +63,10 @@ Consumer::Consumer(EventLoop& loop, ConnectionSettings settings, Source source, 
     : Client(loop, std::move(settings),
              source.clientId.empty() ? uniqueName("millrace") : source.clientId, std::move(health)),
       source_(std::move(source)),
-      handler_(std::move(handler)) {}
+      handler_(std::move(handler)),
+      bindingIsLate_(loop.timer([this] {
+        if (connection().isUp()) attach({source_.subscription});
+      })) {}
 
 Result<Message> Consumer::decode(const Bytes& wire) const {
   Result<Message> message = decodeMessage(wire, connection().dialect() == Dialect::kRabbitMq);
@@ -102,9 +107,16 @@ void Consumer::subscribeOnRabbitMq() {
   const QueueKind kind = source_.durable  ? QueueKind::kDurable
                          : source_.shared ? QueueKind::kWhileUsed
                                           : QueueKind::kExclusive;
-  management().makeQueue(queue.name, kind, then([this, queue] {
+  const auto onBound = [this, queue] {
+    isBinding_ = false;
+    bindingIsLate_->cancel();
+    if (!receiver_) attach(queue);
+  };
+  isBinding_ = true;
+  if (named) bindingIsLate_->start(kLongestWaitToBind);
+  management().makeQueue(queue.name, kind, then([this, queue, onBound] {
                            management().bindToTopic(queue.name, source_.destination.name,
-                                                    then([this, queue] { attach(queue); }));
+                                                    then(onBound));
                          }));
 }
 
@@ -151,6 +163,8 @@ void Consumer::onAttached() {
 }
 
 void Consumer::onEnded(Fault fault) {
+  // The subscription is new, and must wait to be made.
+  if (fault.condition == kNotFound && isBinding_ && !isReady()) return receiver_.reset();
   const Destination& destination = source_.destination;
   if (fault.condition == kNotFound && source_.create && !isReady() && canMake(destination) &&
       !std::exchange(triedToCreate_, true)) {
@@ -165,6 +179,8 @@ void Consumer::onEnded(Fault fault) {
 }
 
 void Consumer::onDown(const Fault& /*fault*/) {
+  isBinding_ = false;
+  bindingIsLate_->cancel();
   receiver_.reset();
   transactions_.reset();
   handler_.onLost();

@@ -87,7 +87,9 @@ class Consumer final : public Client {
   Handler handler_;
   std::unique_ptr<Transactions> transactions_;
   std::unique_ptr<Receiver> receiver_;
+  std::unique_ptr<Timer> bindingIsLate_;
   SecondLook secondLook_;
+  bool isBinding_ = false;
   bool triedToCreate_ = false;
   bool limitsDeliveries_ = false;
 };

@@ -44,7 +44,31 @@ class RabbitMqServer final : public Server {
  public:
   explicit RabbitMqServer(std::string otherAddress) : otherAddress_(std::move(otherAddress)) {}
 
+  void administer(const std::vector<std::string>& arguments) override {
+    std::vector command{program("rabbitmqctl")};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    const Finished run = Process(command, options()).wait();
+    if (run.status != 0) throw std::runtime_error(run.out + run.err);
+  }
+
  private:
+  static std::string program(std::string_view name) {
+    return fmt::format("{}/bin/{}", std::getenv("MILLRACE_RABBITMQ"), name);
+  }
+
+  Process::Options options() const {
+    return {.environment = {
+                fmt::format("PATH={}:{}", program(""), std::getenv("PATH")),
+                "HOME=" + folder().path(), "RABBITMQ_CONFIG_FILE=" + folder().path("rabbitmq.conf"),
+                "RABBITMQ_ENABLED_PLUGINS_FILE=" +
+                    folder().write("plugins", "[rabbitmq_auth_mechanism_ssl]."),
+                "RABBITMQ_MNESIA_BASE=" + folder().path("data"),
+                "RABBITMQ_LOG_BASE=" + folder().path("log"), "RABBITMQ_NODENAME=millrace@localhost",
+                fmt::format("RABBITMQ_DIST_PORT={}", freePort()),
+                fmt::format("ERL_EPMD_PORT={}", portMapperPort_), "ERL_EPMD_ADDRESS=127.0.0.1",
+                "ERL_FLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"}};
+  }
+
   std::unique_ptr<Process> launch() override {
     std::string config = fmt::format(kConfig, port(), tlsPort(), certificateFile("ca.pem"),
                                      certificateFile("server.pem"), certificateFile("server.key"),
@@ -52,23 +76,12 @@ class RabbitMqServer final : public Server {
     if (!otherAddress_.empty()) {
       config += fmt::format("listeners.tcp.2 = {}:{}\n", otherAddress_, port());
     }
-    const std::string programs = fmt::format("{}/bin", std::getenv("MILLRACE_RABBITMQ"));
-    const Process::Options options{
-        .environment = {
-            fmt::format("PATH={}:{}", programs, std::getenv("PATH")), "HOME=" + folder().path(),
-            "RABBITMQ_CONFIG_FILE=" + folder().write("rabbitmq.conf", config),
-            "RABBITMQ_ENABLED_PLUGINS_FILE=" +
-                folder().write("plugins", "[rabbitmq_auth_mechanism_ssl]."),
-            "RABBITMQ_MNESIA_BASE=" + folder().path("data"),
-            "RABBITMQ_LOG_BASE=" + folder().path("log"), "RABBITMQ_NODENAME=millrace@localhost",
-            fmt::format("RABBITMQ_DIST_PORT={}", freePort()),
-            fmt::format("ERL_EPMD_PORT={}", portMapperPort_), "ERL_EPMD_ADDRESS=127.0.0.1",
-            "ERL_FLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"}};
+    folder().write("rabbitmq.conf", config);
     if (!portMapper_) {
-      portMapper_ = std::make_unique<Process>(std::vector{programs + "/epmd"}, options);
+      portMapper_ = std::make_unique<Process>(std::vector{program("epmd")}, options());
       eventually([this] { return acceptsConnections(portMapperPort_); });
     }
-    return std::make_unique<Process>(std::vector{programs + "/rabbitmq-server"}, options);
+    return std::make_unique<Process>(std::vector{program("rabbitmq-server")}, options());
   }
   bool isReady() override { return acceptsConnections(tlsPort()); }
 

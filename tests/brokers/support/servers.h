@@ -35,6 +35,10 @@ class Server {
   // Sends SIGKILL to all its processes.
   void crash();
   Process& process() { return *process_; }
+  // Runs the broker's tool for administrators. Throws if that fails, or it has none.
+  virtual void administer(const std::vector<std::string>& /*arguments*/) {
+    throw std::logic_error("this broker has no such tool");
+  }
 
   int port() const { return port_; }
   int tlsPort() const { return tlsPort_; }
