@@ -37,16 +37,31 @@ class TextTable {
   }
 
  private:
+  template <class Word>
+  static uint64_t wordAt(const char* at) {
+    Word word = 0;
+    std::memcpy(&word, at, sizeof word);
+    return word;
+  }
+
+  // The last loads overlap others, since the end of a loop over a short key can't be foreseen.
   static uint64_t hash(std::string_view key) {
     constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
-    uint64_t mixed = key.size();
-    uint64_t word = 0;
-    for (; key.size() >= sizeof word; key.remove_prefix(sizeof word)) {
-      std::memcpy(&word, key.data(), sizeof word);
-      mixed = std::rotl((mixed ^ word) * kOdd, 32);
+    const char* const text = key.data();
+    const size_t size = key.size();
+    uint64_t mixed = size * kOdd;
+    if (size > 8) {
+      for (size_t at = 0; at + 8 < size; at += 8) {
+        mixed = std::rotl((mixed ^ wordAt<uint64_t>(text + at)) * kOdd, 32);
+      }
+      mixed ^= wordAt<uint64_t>(text + size - 8);
+    } else if (size >= 4) {
+      mixed ^= wordAt<uint32_t>(text) << 32 | wordAt<uint32_t>(text + size - 4);
+    } else if (size > 0) {
+      mixed ^= wordAt<uint8_t>(text) << 16 | wordAt<uint8_t>(text + size / 2) << 8 |
+               wordAt<uint8_t>(text + size - 1);
     }
-    for (const char c : key) mixed = std::rotl(mixed, 8) ^ static_cast<uint8_t>(c);
-    return (mixed * kOdd) >> 40;
+    return ((mixed ^ mixed >> 32) * kOdd) >> 40;
   }
 
   size_t slotOf(std::string_view key) const {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "topology/base/byte_block.h"
+#include "topology/base/same_name.h"
+
 namespace millrace::xml {
 namespace {
 
@@ -21,13 +24,27 @@ std::string_view escapeOf(char c, Within within) {
   }
 }
 
+// The `<` that `markup` begins with is no part of a prefix.
+bool endsInPrefix(std::string_view markup, size_t colon, std::string_view prefix) {
+  if (colon <= prefix.size()) return false;
+  const size_t start = colon - prefix.size();
+  if (!sameName({markup.data() + start, prefix.size()}, prefix)) return false;
+  const auto before = static_cast<unsigned char>(markup[start - 1]);
+  return !std::isalnum(before) && before != '_';
+}
+
 bool mentions(std::string_view markup, std::string_view prefix) {
-  for (size_t colon = markup.find(':', prefix.size() + 1); colon != std::string_view::npos;
-       colon = markup.find(':', colon + 1)) {
-    const size_t start = colon - prefix.size();
-    if (markup.substr(start, prefix.size()) != prefix) continue;
-    const auto before = static_cast<unsigned char>(markup[start - 1]);
-    if (!std::isalnum(before) && before != '_') return true;
+  const ByteBlock last = blockOf(prefix.back());
+  size_t at = 1;
+  for (; at + sizeof(ByteBlock) <= markup.size(); at += sizeof(ByteBlock)) {
+    const char* block = markup.data() + at;
+    for (uint32_t colons = maskOf((blockAt(block) == ':') & (blockAt(block - 1) == last));
+         colons != 0; colons &= colons - 1) {
+      if (endsInPrefix(markup, at + std::countr_zero(colons), prefix)) return true;
+    }
+  }
+  for (; at < markup.size(); ++at) {
+    if (markup[at] == ':' && endsInPrefix(markup, at, prefix)) return true;
   }
   return false;
 }
@@ -52,9 +69,10 @@ void appendInherited(std::string& out, std::string_view markup, std::span<const 
   for (size_t i = own; i < scope.size(); ++i) {
     const auto& [prefix, uri] = scope[i];
     if (uri.empty() || (!prefix.empty() && !mentions(markup, prefix))) continue;
-    const auto inner = scope.first(i);
-    if (std::ranges::find(inner, prefix, &Binding::prefix) == inner.end())
-      needed.push_back(scope[i]);
+    const auto hides = [&](const Binding& inner) {
+      return sameName(inner.prefix, scope[i].prefix);
+    };
+    if (std::ranges::none_of(scope.first(i), hides)) needed.push_back(scope[i]);
   }
   std::ranges::sort(needed, {}, &Binding::prefix);
   for (const auto& [prefix, uri] : needed) {

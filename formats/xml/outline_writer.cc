@@ -3,6 +3,9 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
 #include "formats/xml/markup.h"
 
@@ -66,19 +69,30 @@ uint32_t afterAttributes(const Outline& outline, uint32_t element) {
   return at;
 }
 
+// Valid until the next call. It starts from the last order, since siblings are mostly alike.
+std::span<const uint8_t> orderOf(const Outline& outline, const Node* attributes, uint32_t count) {
+  static thread_local std::array<uint8_t, Outline::kMostAttributes> positions;
+  static thread_local uint32_t lastCount = 0;
+  const auto order = std::span(positions).first(count);
+  if (count == 0) return order;
+  if (std::exchange(lastCount, count) != count) std::iota(order.begin(), order.end(), 0);
+  const auto ascend = [&](uint8_t a, uint8_t b) {
+    return outline.namesAscend(attributes[a], attributes[b]);
+  };
+  if (!std::ranges::is_sorted(order, ascend)) std::ranges::sort(order, ascend);
+  return order;
+}
+
 void appendMarkup(std::string& out, const Outline& outline, uint32_t index) {
   const Node* nodes = outline.nodes().data();
   const Node& node = nodes[index];
   if (node.regular || node.kind != Kind::kElement) return appendEscapedValue(out, outline, node);
 
   const uint32_t firstChild = afterAttributes(outline, index);
-  const Node* sorted[Outline::kMostAttributes];
-  const Node** last = sorted;
-  for (uint32_t i = index + 1; i < firstChild; ++i) *last++ = &nodes[i];
-  std::sort(sorted, last,
-            [&](const Node* a, const Node* b) { return outline.namesAscend(*a, *b); });
+  const Node* attributes = &node + 1;
   (out += '<') += outline.name(node);
-  for (const Node* attribute : std::span(sorted, last)) {
+  for (const uint8_t position : orderOf(outline, attributes, firstChild - index - 1)) {
+    const Node* attribute = attributes + position;
     out += ' ';
     if (attribute->regular) {
       out.append(outline.name(*attribute).data(), attribute->end + 1 - attribute->name);

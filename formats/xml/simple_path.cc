@@ -166,7 +166,9 @@ void SimplePath::search(const Outline& outline, uint32_t first, uint32_t end, ui
   const uint32_t finished = 1U << steps_.size();
   uint32_t siblings[kMostSteps];
   if (hasPositions_) std::fill_n(siblings, steps_.size(), 0);
+  const Outline::Kind wanted = steps_.back().test.kind;
   for (uint32_t at = first; at < end && found_.size() < most_; at = nodes[at].next) {
+    if (nodes[at].kind != Outline::Kind::kElement && nodes[at].kind != wanted) continue;
     uint32_t below = active & descendantSteps_;
     for (uint32_t left = active; left != 0; left &= left - 1) {
       const int index = std::countr_zero(left);
