@@ -43,8 +43,10 @@ uint32_t bucketOf(uint64_t keyHash, uint32_t buckets) {
     keyHash = scramble(keyHash + 1);
     const uint64_t dividend = (bucket + 1) << 32;
     const uint64_t divisor = (keyHash >> 32) + 1;
-    // Multiplying spares the division for the jump that goes too far.
-    if (dividend >= buckets * divisor) break;
+    // Multiplying spares the division for the jump that goes too far, or to the last bucket.
+    if (dividend >= (buckets - 1) * divisor) {
+      return dividend >= buckets * divisor ? bucket : buckets - 1;
+    }
     bucket = dividend / divisor;
   }
   return static_cast<uint32_t>(bucket);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include <cstdlib>
 #include <tuple>
 
 #include "topology/base/log_control.h"
@@ -11,6 +12,14 @@
 
 namespace millrace {
 namespace {
+
+// glibc gives free memory back once there is twice the largest block that it has mapped and freed.
+// Left at the size of a frame, that makes each burst of frames fault its pages in anew. `mallopt`
+// would also stop the amount from growing with larger messages.
+void keepMemoryForFrames() {
+  void* volatile block = std::malloc(size_t{2} << 20);
+  std::free(block);
+}
 
 // Ties one executor to its supervisor. It reports when asked, and at once when there is news.
 class LoopRunner {
@@ -108,6 +117,7 @@ Layout layoutOf(const Topology& topology, const proto::Size& size) {
 Worker::Worker(const Topology& topology, Setup setup, std::vector<FileDescriptor> channels)
     : setup_(std::move(setup)) {
   topology.config.limits.enforce();
+  keepMemoryForFrames();
   if (!setup_.listen.empty() || channels.size() > 1) {
     hub_ = std::make_unique<ZmqHub>(setup_.size.threads(), setup_.keys);
   }

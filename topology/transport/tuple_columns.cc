@@ -87,7 +87,7 @@ bool ColumnReader::isConsistent() const {
   const int tuples = frame_.flags_size();
   int blocks = 0;
   for (const uint32_t flags : frame_.flags()) {
-    blocks += std::popcount(flags & (kNewHeaders | kNewProperties));
+    blocks += ((flags & kNewHeaders) != 0 ? 1 : 0) + ((flags & kNewProperties) != 0 ? 1 : 0);
   }
   return frame_.run_edge_size() == runs && frame_.run_task_size() == runs &&
          frame_.run_ticket_size() == runs && frame_.run_attempt_size() == runs &&
