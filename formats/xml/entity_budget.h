@@ -12,10 +12,7 @@ namespace millrace::xml {
 class EntityBudget {
  public:
   // For each use in the document itself, which covers the entities within it.
-  void chargeGeneral(const xmlEntity& entity) { spent_ += expandedSize(entity, 0); }
-  // For each use anywhere, since libxml2 reads a parameter entity's text again each time.
-  void chargeParameter(const xmlEntity& entity) { spent_ += entity.length + 1; }
-
+  void charge(const xmlEntity& entity) { spent_ += expandedSize(entity, 0); }
   bool isExceeded(uint64_t documentBytes) const;
 
  private:

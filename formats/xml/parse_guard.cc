@@ -112,8 +112,7 @@ void refuseAttributes(void* context) {
 void onAttributeDeclared(void* context, const xmlChar* element, const xmlChar* name, int type,
                          int presence, const xmlChar* fallback, xmlEnumeration* choices) {
   xmlSAX2AttributeDecl(context, element, name, type, presence, fallback, choices);
-  if (!fallback) return;
-  int& count = progressOf(context).defaultCounts[std::string(view(element))];
+  int& count = progressOf(context).declaredAttributes[std::string(view(element))];
   if (++count > kMostAttributes) refuseAttributes(context);
 }
 
@@ -133,11 +132,13 @@ bool mayExpand(void* context) {
   return false;
 }
 
+// libxml2 reads a parameter entity's text again at each use.
 xmlEntity* findParameterEntity(void* context, const xmlChar* name) {
+  xmlParserCtxt& parser = parserOf(context);
   xmlEntity* entity = xmlSAX2GetParameterEntity(context, name);
-  if (!entity) return nullptr;
-  progressOf(context).entities.chargeParameter(*entity);
-  return mayExpand(context) ? entity : nullptr;
+  if (!entity || progressOf(context).mayReadOn(parser, entity->length + 1)) return entity;
+  xmlStopParser(&parser);
+  return nullptr;
 }
 
 // libxml2 parses an entity at its first use, and copies the nodes at each later one.
@@ -163,7 +164,7 @@ xmlEntity* findEntity(void* context, const xmlChar* name) {
   const bool inAttribute = parser.instate == XML_PARSER_ATTRIBUTE_VALUE;
   if (!entity || (parser.inSubset != 0 && !inAttribute)) return entity;
   if (parser.depth == 0) {
-    progress.entities.chargeGeneral(*entity);
+    progress.entities.charge(*entity);
     if (!mayExpand(context)) return nullptr;
   }
   return inAttribute ? entity : readyForContent(*entity, progress.plainEntity);
@@ -217,6 +218,18 @@ Result<> Progress::admit(std::string_view piece) {
   if (piece.size() > INT_MAX) return Error{"the XML is over the limit of 2 GB"};
   if (attributes.admits(piece)) return {};
   return Error{fmt::format("an XML element is over the limit of {} attributes", kMostAttributes)};
+}
+
+bool Progress::mayReadOn(const xmlParserCtxt& parser, size_t bytes) {
+  if (parser.inSubset != 0) dtdBytes += bytes;
+  if (error.empty() && dtdBytes > most(LimitKey::kDtdBytes)) {
+    error = "the XML's DTD is over " + wordingOf(LimitKey::kDtdBytes);
+  }
+  if (error.empty() &&
+      std::cmp_greater(xmlDictSize(parser.dict) - earlierNames, most(LimitKey::kXmlNames))) {
+    error = "the XML is over " + wordingOf(LimitKey::kXmlNames);
+  }
+  return error.empty();
 }
 
 void installGuards(xmlSAXHandler& sax) {

@@ -32,14 +32,20 @@ struct Progress {
   xmlEntity plainEntity{.type = XML_ENTITY_DECL, .etype = XML_INTERNAL_PREDEFINED_ENTITY};
   size_t fedBytes = 0;
   size_t defaultedBytes = 0;
-  // By element, how many attributes the DTD gives a default.
-  std::map<std::string, int> defaultCounts;
+  size_t dtdBytes = 0;
+  // A parser that is used again has those of earlier documents.
+  int earlierNames = 0;
+  // By element, how many the DTD declares.
+  std::map<std::string, int> declaredAttributes;
   // The namespaces of the elements before the first with no prefix.
   std::set<std::string, std::less<>> earlyNamespaces;
 
   void noteElement(bool hasPrefix, std::string_view uri);
   // Before libxml2 is given the piece.
   Result<> admit(std::string_view piece);
+  // Whether it may read `bytes` more; if not, `error` says why. This bounds what no handler hears
+  // of, such as one vast declaration, or the rest of a document that is malformed.
+  bool mayReadOn(const xmlParserCtxt& parser, size_t bytes);
   Error failure() const { return Error{error.empty() ? "malformed XML" : error}; }
 };
 

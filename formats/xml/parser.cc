@@ -32,6 +32,23 @@ void silenceThisThread() {
   xmlSetStructuredErrorFunc(nullptr, [](void* /*data*/, xmlError* /*error*/) {});
 }
 
+// Hands libxml2 a text as it asks for it, and ends it early once it is refused.
+struct Reading {
+  static int next(void* self, char* buffer, int room) {
+    auto& [parser, progress, rest] = *static_cast<Reading*>(self);
+    size_t size = rest.copy(buffer, room);
+    // libxml2 would overlook a `]]>` that is cut in two.
+    const size_t beforeBrackets = rest.substr(0, size).find_last_not_of(']') + 1;
+    if (size < rest.size() && beforeBrackets > 0) size = beforeBrackets;
+    rest.remove_prefix(size);
+    return progress.mayReadOn(parser, size) ? static_cast<int>(size) : 0;
+  }
+
+  const xmlParserCtxt& parser;
+  Progress& progress;
+  std::string_view rest;
+};
+
 }  // namespace
 
 Result<Ref<Tree>> parseTree(std::string_view text, Encoding encoding) {
@@ -44,9 +61,11 @@ Result<Ref<Tree>> parseTree(std::string_view text, Encoding encoding) {
   silenceThisThread();
   parser->_private = &progress;
   parser->options = 0;
+  progress.earlierNames = xmlDictSize(parser->dict);
+  Reading reading{*parser, progress, text};
   xmlDoc* document =
-      xmlCtxtReadMemory(parser.get(), text.data(), static_cast<int>(text.size()), nullptr, nullptr,
-                        kOptions | (encoding == Encoding::kUtf8 ? XML_PARSE_IGNORE_ENC : 0));
+      xmlCtxtReadIO(parser.get(), Reading::next, nullptr, &reading, nullptr, nullptr,
+                    kOptions | (encoding == Encoding::kUtf8 ? XML_PARSE_IGNORE_ENC : 0));
   auto tree = makeRef<Tree>(document, std::move(progress.findings));
   // A parser that failed is not used again: a reset leaves some of its state behind.
   if (!document || !progress.error.empty()) return progress.failure();
@@ -73,6 +92,7 @@ PushParser::~PushParser() = default;
 Result<> PushParser::feed(std::string_view piece, bool last) {
   auto& [parser, progress] = *state_;
   if (auto admitted = progress.admit(piece); !admitted) return admitted;
+  if (!progress.mayReadOn(*parser, piece.size())) return progress.failure();
   silenceThisThread();
   const int code =
       xmlParseChunk(parser.get(), piece.data(), static_cast<int>(piece.size()), last ? 1 : 0);

@@ -34,6 +34,13 @@ std::string withEntities(const std::string& declarations, const std::string& con
   return fmt::format("<!DOCTYPE a [{}]><a>{}</a>", declarations, content);
 }
 
+// With 0, 1, 2 and so on for the `{}` in `piece`.
+std::string numbering(std::string_view piece, int count) {
+  std::string text;
+  for (int number = 0; number < count; ++number) text += fmt::format(fmt::runtime(piece), number);
+  return text;
+}
+
 // `large` is 100 KB, and `small` is only a reference to it.
 std::string usingLargeEntity(const std::string& content) {
   return withEntities(
@@ -99,6 +106,10 @@ TEST_F(Limited, AMessagePastOneIsDeadLetteredWithItsKeyAndPassesOnceThatIsRaised
       {"json.depth", "3", "3 levels", "4", "JSONPath: '$[0]'", nested("[", "]", 4), 1},
       {"xml.entity.bytes", "", "10MB", "20MB", "XPath: /a/b",
        usingLargeEntity(repeated("<b>&small;</b>", 150)), 150},
+      {"xml.dtd.bytes", "", "128KB", "1MB", "XPath: /a",
+       withEntities(numbering("<!ENTITY e{} ''>", 10'000), "x"), 1},
+      {"xml.names", "1000", "1000 names", "3000", "XPath: /a|/b",
+       "<a>" + numbering("<b{}/>", 2000) + "</a>", 1},
       {"items", "2", "2 items", "3", "EOTBytes: 0x3b", "a;b;c;", 3},
       {"items", "2", "2 items", "3", "Pattern: '[a-c]'", "a;b;c;", 3},
       {"items", "2", "2 items", "3", "XPath: /a/b", "<a><b/><b/><b/></a>", 3},
@@ -125,8 +136,6 @@ TEST_F(Limited, WhatWouldTakeGigabytesIsRefusedUnderTheDefaults) {
     tenfold +=
         fmt::format("<!ENTITY e{} '{}'>", level, repeated(fmt::format("&e{};", level - 1), 10));
   }
-  const std::string parameters = fmt::format("<!ENTITY % p '<!--{}-->'>{}", repeated("x", 500'000),
-                                             repeated("%p;<!---->", 100'000));
   const auto defaulting = [](std::string_view attribute) {
     return fmt::format("<!ATTLIST b {} CDATA '{}'><!ENTITY e '<b/>'>", attribute,
                        repeated("x", 100'000));
@@ -134,7 +143,7 @@ TEST_F(Limited, WhatWouldTakeGigabytesIsRefusedUnderTheDefaults) {
   for (const std::string& body :
        {usingLargeEntity(repeated("<b>&small;</b>", 100'000)),
         usingLargeEntity(repeated("<b c='&large;'/>", 100'000)), withEntities(tenfold, "&e12;"),
-        withEntities(tenfold + "<!ATTLIST a b CDATA '&e12;'>", ""), withEntities(parameters, ""),
+        withEntities(tenfold + "<!ATTLIST a b CDATA '&e12;'>", ""),
         withEntities(defaulting("c"), repeated("<b/>", 100'000)),
         withEntities(defaulting("xmlns:p"), repeated("<b/>", 100'000)),
         withEntities(defaulting("c"), repeated("&e;", 100'000))}) {
@@ -148,6 +157,40 @@ TEST_F(Limited, WhatWouldTakeGigabytesIsRefusedUnderTheDefaults) {
     run("", rule, body);
     expectDeadLetter(body, key);
   }
+}
+
+TEST_F(Limited, WhatWouldTakeLibxml2MinutesIsRefusedUnderTheDefaults) {
+  constexpr int kMany = 1'500'000;
+  const std::string dtd = "(topology.max.xml.dtd.bytes)";
+  const std::string names = "(topology.max.xml.names)";
+  const std::string choices = "(n" + numbering("|n{}", kMany) + ")";
+  const std::pair<std::string, std::string> cases[] = {
+      {withEntities("<!ATTLIST a b " + choices + " #IMPLIED>", ""), dtd},
+      {withEntities("<!ELEMENT a " + choices + ">", ""), dtd},
+      {withEntities("<!ATTLIST a" + numbering(" n{} ID #IMPLIED", 7000) + ">", ""),
+       "2048 attributes"},
+      {withEntities(
+           "<!ENTITY % p '<!--" + repeated("x", 50'000) + "-->'>" + repeated("%p;<!---->", 1000),
+           ""),
+       dtd},
+      {"<a>" + numbering("<n{}/>", kMany) + "</a>", names},
+      {"<a>" + numbering("<?n{}?>", kMany) + "</a>", names},
+      {"<a><b></c>" + numbering("<n{}/>", kMany) + "</a>", "mismatch"}};
+  for (const auto& [body, reason] : cases) {
+    SCOPED_TRACE(body.substr(0, 50));
+    run("", "XPath: /a|/b", body);
+    expectDeadLetter(body, reason);
+  }
+}
+
+TEST_F(Limited, AStreamedFileKeepsToTheLimitsOfLibxml2) {
+  const std::string rule = "StoreField: ./stored.xml, XPath: /a/b";
+  folder.write("stored.xml", withEntities(numbering("<!ENTITY e{} ''>", 100'000), "<b/>"));
+  run("", rule, "x");
+  expectDeadLetter("x", "(topology.max.xml.dtd.bytes)");
+  folder.write("stored.xml", "<a><b/>" + numbering("<n{}/>", 300'000) + "</a>");
+  run("", rule, "x");
+  expectDeadLetter("x", "(topology.max.xml.names)");
 }
 
 TEST_F(Limited, ManyUsesOfAnEntityInOneTextTakeLinearTime) {

@@ -188,6 +188,27 @@ TEST(XPath, KeepsItsLimitsOfDepthAndTextInADocumentThatDeclaresAnEntity) {
   EXPECT_TRUE(items == std::vector{half + "v" + half}) << items.at(0).substr(0, 200);
 }
 
+// libxml2 takes a text 4,000 bytes at a time. It reads the path in brackets, and the scanner the
+// other.
+TEST(XPath, GivesTheSameWhereverLibxml2sReadingBreaksOff) {
+  for (const std::string_view piece :
+       {"\r\n\r\n", "é東🚚", "&amp;&#233;", "<![CDATA[a\r\n]]]]>", "<!-- é\r\n -->", "]]>",
+        "\xC3<b/>", "<p:name xmlns:p='urn:é' k='\r\n&lt;'>é</p:name >", "\r\n  <b/>"}) {
+    for (const std::string_view padding : {"x", " ", "é"}) {
+      for (size_t size = 7930; size < 8010; ++size) {
+        const std::string body = "<a>" + std::string(size % padding.size(), 'x') +
+                                 repeated(padding, size / padding.size()) + std::string(piece) +
+                                 "</a>";
+        const Message bytes(Bytes::copy(body), BodyType::kBytes);
+        const Texts scanned = itemsOf("/a", bytes);
+        ASSERT_EQ(isError(scanned), piece == "]]>" || piece.starts_with("\xC3<")) << piece << size;
+        ASSERT_TRUE(itemsOf("(/a)", Message(bytes.body(), BodyType::kBytes)) == scanned)
+            << piece << size;
+      }
+    }
+  }
+}
+
 TEST(XPath, FailsRatherThanGiveSomeOfMoreNodesThanLibxml2CanHold) {
   const std::string group = "<c>" + repeated("<b/>", 1000) + "</c>";
   const Texts items = itemsOf("(/a/c/b)", textWith("<a>" + repeated(group, 10'500) + "</a>"));

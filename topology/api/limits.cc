@@ -42,6 +42,11 @@ constexpr Row kRows[] = {
      "Arrays and objects within each other."},
     {"topology.max.xml.entity.bytes", nullptr, 10 * kMb, 0, kGb,
      "What a document's entities may expand to, beyond ten times its own size."},
+    {"topology.max.xml.dtd.bytes", nullptr, 128 * kKb, 16 * kKb, kGb,
+     "The DTD within a document, with each use of a parameter entity."},
+    {"topology.max.xml.names", "names", 200'000, 1000, 1'000'000'000,
+     "Different names, namespaces and ids in a document that libxml2 reads. Its time grows with "
+     "their square."},
     {"topology.max.items", "items", 10'000'000, 1, 1'000'000'000,
      "Items that a select takes from a body, or from a file that is read whole."},
     {"topology.max.items.bytes", nullptr, 512 * kMb, 1, kGb,

@@ -14,6 +14,8 @@ enum class LimitKey : uint8_t {
   kXmlDepth,
   kJsonDepth,
   kEntityBytes,
+  kDtdBytes,
+  kXmlNames,
   kItems,
   kItemBytes,
   kRegexBytes,
