@@ -1,6 +1,5 @@
 #include "deploy/http/server.h"
 
-#include <arpa/inet.h>
 #include <event2/buffer.h>
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
@@ -13,6 +12,7 @@
 #include <optional>
 
 #include "topology/api/limits.h"
+#include "topology/base/loopback.h"
 #include "topology/base/text.h"
 #include "topology/runtime/system_loop.h"
 
@@ -127,12 +127,7 @@ std::string Address::text() const {
 }
 
 bool Address::isLoopback() const {
-  in_addr v4{};
-  in6_addr v6{};
-  return equalsIgnoreAsciiCase(host, "localhost") ||
-         (::inet_pton(AF_INET, host.c_str(), &v4) == 1 &&
-          ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET) ||
-         (::inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
+  return isLoopbackHost(host);
 }
 
 std::string Request::parameter(const std::string& name) const {

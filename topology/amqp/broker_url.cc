@@ -1,10 +1,10 @@
 #include "topology/amqp/broker_url.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "topology/base/loopback.h"
 #include "topology/base/text.h"
 
 namespace millrace::amqp {
@@ -79,9 +79,7 @@ std::string BrokerUrl::address() const {
 }
 
 bool BrokerUrl::isLoopback() const {
-  in_addr address{};
-  if (inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
-  return host == "::1" || equalsIgnoreAsciiCase(host, "localhost");
+  return isLoopbackHost(host);
 }
 
 }  // namespace millrace::amqp
