@@ -61,7 +61,7 @@ Result<> NodeFolder::replace(std::string_view file, std::string_view content) co
   const FileDescriptor out(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   errno = out ? ENOSPC : errno;
   if (out && ::write(out.get(), content.data(), content.size()) == std::ssize(content) &&
-      ::rename(draft.c_str(), path(file).c_str()) == 0) {
+      ::fsync(out.get()) == 0 && ::rename(draft.c_str(), path(file).c_str()) == 0) {
     return {};
   }
   return Error{fmt::format("cannot write {}: {}", path(file), std::strerror(errno))};

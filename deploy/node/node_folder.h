@@ -24,7 +24,8 @@ class NodeFolder {
   Result<Stored> read() const;
   // A ZeroMQ endpoint for each loop; empty for those that `peers` lacks.
   std::vector<std::string> addresses(uint32_t threads) const;
-  // Readers see all of the old content or all of the new. Only this user can read it.
+  // Readers see all of the old content or all of the new, even after a power cut. Only this user
+  // can read it.
   Result<> replace(std::string_view file, std::string_view content) const;
 
  private:
