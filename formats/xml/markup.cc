@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "topology/base/byte_block.h"
+#include "formats/regex/needle.h"
 #include "topology/base/same_name.h"
 
 namespace millrace::xml {
@@ -24,27 +24,14 @@ std::string_view escapeOf(char c, Within within) {
   }
 }
 
-// The `<` that `markup` begins with is no part of a prefix.
-bool endsInPrefix(std::string_view markup, size_t colon, std::string_view prefix) {
-  if (colon <= prefix.size()) return false;
-  const size_t start = colon - prefix.size();
-  if (!sameName({markup.data() + start, prefix.size()}, prefix)) return false;
-  const auto before = static_cast<unsigned char>(markup[start - 1]);
-  return !std::isalnum(before) && before != '_';
-}
-
 bool mentions(std::string_view markup, std::string_view prefix) {
-  const ByteBlock last = blockOf(prefix.back());
-  size_t at = 1;
-  for (; at + sizeof(ByteBlock) <= markup.size(); at += sizeof(ByteBlock)) {
-    const char* block = markup.data() + at;
-    for (uint32_t colons = maskOf((blockAt(block) == ':') & (blockAt(block - 1) == last));
-         colons != 0; colons &= colons - 1) {
-      if (endsInPrefix(markup, at + std::countr_zero(colons), prefix)) return true;
-    }
-  }
-  for (; at < markup.size(); ++at) {
-    if (markup[at] == ':' && endsInPrefix(markup, at, prefix)) return true;
+  const Needle prefixed(std::string(prefix) + ':');
+  // The first byte is only ever the one before a prefix.
+  for (size_t before = 0; !markup.empty(); markup.remove_prefix(before + 1)) {
+    before = prefixed.findIn(markup.substr(1));
+    if (before == std::string_view::npos) break;
+    const auto letter = static_cast<unsigned char>(markup[before]);
+    if (!std::isalnum(letter) && letter != '_') return true;
   }
   return false;
 }
