@@ -5,17 +5,19 @@
 #include <array>
 #include <memory>
 
+#include "topology/base/free_with.h"
+
 namespace millrace::http {
 namespace {
 
 constexpr size_t kLargestAnswer = size_t{256} << 20;
 
-using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+using List = std::unique_ptr<curl_slist, FreeWith<curl_slist_free_all>>;
 
 List listOf(const std::vector<std::string>& items) {
   curl_slist* list = nullptr;
   for (const std::string& item : items) list = curl_slist_append(list, item.c_str());
-  return {list, curl_slist_free_all};
+  return List(list);
 }
 
 struct Transfer {
@@ -38,11 +40,11 @@ int tick(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
 // Puts `host` in the URL, and gives the rule by which curl still connects to the one that was
 // there.
 std::vector<std::string> renameHost(std::string& url, const std::string& host) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts(curl_url(), curl_url_cleanup);
+  const std::unique_ptr<CURLU, FreeWith<curl_url_cleanup>> parts(curl_url());
   const auto get = [&](CURLUPart which) {
     char* text = nullptr;
     curl_url_get(parts.get(), which, &text, 0);
-    const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
+    const std::unique_ptr<char, FreeWith<curl_free>> owned(text);
     return std::string(text != nullptr ? text : "");
   };
   if (host.empty() || curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) {
@@ -57,8 +59,7 @@ std::vector<std::string> renameHost(std::string& url, const std::string& host) {
 }  // namespace
 
 Result<Answer> send(const Call& call) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 curl_easy_cleanup);
+  const std::unique_ptr<CURL, FreeWith<curl_easy_cleanup>> curl(curl_easy_init());
   const List headers = listOf(call.headers);
   std::string url = call.url;
   const List redirections = listOf(renameHost(url, call.tls.serverName));

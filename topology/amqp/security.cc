@@ -7,6 +7,8 @@
 
 #include <memory>
 
+#include "topology/base/free_with.h"
+
 namespace millrace::amqp {
 namespace {
 
@@ -15,8 +17,8 @@ const std::string& serverName(const TlsSettings& tls, const BrokerUrl& url) {
 }
 
 Result<> startTls(pn_transport_t* transport, const TlsSettings& tls, const BrokerUrl& url) {
-  const std::unique_ptr<pn_ssl_domain_t, decltype(&pn_ssl_domain_free)> domain(
-      pn_ssl_domain(PN_SSL_MODE_CLIENT), pn_ssl_domain_free);
+  const std::unique_ptr<pn_ssl_domain_t, FreeWith<pn_ssl_domain_free>> domain(
+      pn_ssl_domain(PN_SSL_MODE_CLIENT));
   if (!domain) return Error{"TLS can't be set up"};
   if (!tls.ca.empty() && pn_ssl_domain_set_trusted_ca_db(domain.get(), tls.ca.c_str()) != 0) {
     return Error{fmt::format("can't read PEM certificates from {}", tls.ca)};

@@ -5,18 +5,18 @@
 #include <stdexcept>
 #include <utility>
 
+#include "topology/base/free_with.h"
 #include "topology/runtime/blocking_pool.h"
 
 namespace millrace {
 namespace {
 
-using EventPointer = std::unique_ptr<event, decltype(&event_free)>;
+using EventPointer = std::unique_ptr<event, FreeWith<event_free>>;
 
 class SystemLoop final : public EventLoop {
  public:
   SystemLoop() {
-    const std::unique_ptr<event_config, decltype(&event_config_free)> config(event_config_new(),
-                                                                             event_config_free);
+    const std::unique_ptr<event_config, FreeWith<event_config_free>> config(event_config_new());
     // Without the precise timer, a delay can be out by a whole scheduler tick.
     event_config_set_flag(config.get(), EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_PRECISE_TIMER |
                                             EVENT_BASE_FLAG_NO_CACHE_TIME);
@@ -59,7 +59,7 @@ class SystemLoop final : public EventLoop {
     if (std::exchange(clockIsStale_, false)) now_ = Clock::now();
   }
 
-  std::unique_ptr<event_base, decltype(&event_base_free)> base_{nullptr, event_base_free};
+  std::unique_ptr<event_base, FreeWith<event_base_free>> base_;
   BlockingPool pool_;
   std::unique_ptr<Watch> poolWatch_;
   std::exception_ptr escaped_;
@@ -98,7 +98,7 @@ class SystemWatch final : public Watch {
   int descriptor_;
   int wanted_ = 0;
   std::shared_ptr<Callback> ready_;
-  EventPointer event_{nullptr, event_free};
+  EventPointer event_;
 };
 
 class SystemTimer final : public Timer {
@@ -108,7 +108,7 @@ class SystemTimer final : public Timer {
   SystemTimer(SystemLoop& loop, Callback callback)
       : loop_(loop),
         callback_(std::make_shared<Callback>(std::move(callback))),
-        event_(event_new(loop.base(), -1, 0, fire, this), event_free) {}
+        event_(event_new(loop.base(), -1, 0, fire, this)) {}
 
   void start(Duration delay) override {
     const auto micros =
